@@ -1,0 +1,1 @@
+"""Judging: trials, statistics, reproductions, reports and the dashboard."""

@@ -1,0 +1,1 @@
+"""Playing soccer: the protocol, the clients, the simulator, the policies and the agents."""

@@ -1,0 +1,59 @@
+"""The one way in which this project compiles a function.
+
+Numba invalidates its cache file by file, so a cached loop would keep old physics after an edit
+to a function that it inlines. The cache folder is therefore named by a hash of every source that
+imports this module. Constants that compiled code reads must live in such a source too.
+"""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+
+from soccer_agent.folders import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# One row of a NumPy structured array. Compiled code gets it by reference and reads `row.field`.
+Record: TypeAlias = Any
+
+
+@functools.cache
+def _sources_hash(package: str) -> str:
+    digest = hashlib.sha256(Path(__file__).read_bytes() + numba.__version__.encode())
+    for name in sorted({"soccer_agent", package}):
+        for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")):
+            if b"from soccer_agent.compiled import" in (source := path.read_bytes()):
+                digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    package = function.__module__.partition(".")[0]
+    theirs = numba.config.CACHE_DIR
+    # Numba reads the folder while decorating; other users of Numba keep their own setting.
+    numba.config.CACHE_DIR = str(cache_folder() / "compiled" / _sources_hash(package))
+    try:
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, decorate(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, release the GIL, and cache the machine code."""
+    return _compile(function)
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a small function that hot loops should absorb."""
+    return _compile(function, forceinline=True)
+
+
+def vectorised(function: Function) -> Function:
+    """Like `compiled`, and let sums be reordered so that loops use SIMD."""
+    return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})

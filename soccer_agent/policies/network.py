@@ -1,0 +1,56 @@
+"""A feed-forward network as a value: what trainers return and what model files hold."""
+
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MAX_LAYERS = 8
+
+
+class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    weights: list[list[float]]  # One row for each unit, one column for each input.
+    biases: list[float]
+
+
+class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Hidden layers share one activation; the last layer is linear.
+
+    The first layer gets `(input - input_offset) / input_scale`, and the result is
+    `output_offset + output_scale * last_layer`.
+    """
+
+    activation: Literal["sigmoid", "softsign"]
+    layers: Annotated[list[Layer], msgspec.Meta(min_length=1, max_length=MAX_LAYERS)]
+    input_offset: list[float]
+    input_scale: list[float]
+    output_offset: float = 0.0
+    output_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        width = len(self.input_offset)
+        if len(self.input_scale) != width or 0 in self.input_scale:
+            raise ValueError(f"input_scale needs {width} numbers, none of them zero")
+        for number, layer in enumerate(self.layers, start=1):
+            if not layer.biases or len(layer.weights) != len(layer.biases):
+                raise ValueError(f"layer {number} needs one row of weights for each bias")
+            if any(len(row) != width for row in layer.weights):
+                raise ValueError(f"layer {number} needs {width} weights in each row")
+            width = len(layer.biases)
+
+    @property
+    def structure(self) -> list[int]:
+        """The number of units in each hidden layer."""
+        return [len(layer.biases) for layer in self.layers[:-1]]
+
+    def predict(self, inputs: ArrayLike) -> NDArray[np.float64]:
+        """Map an array of shape (samples, inputs) to one of shape (samples, outputs)."""
+        values = (np.asarray(inputs, dtype=np.float64) - self.input_offset) / self.input_scale
+        for layer in self.layers:
+            sums = values @ np.transpose(layer.weights) + layer.biases
+            if self.activation == "sigmoid":
+                values = 0.5 + 0.5 * np.tanh(0.5 * sums)
+            else:
+                values = sums / (1 + np.abs(sums))
+        return np.asarray(self.output_offset + self.output_scale * sums)

@@ -1,0 +1,1 @@
+"""Learning: datasets, genetic operators, trainers and coevolution."""
