@@ -1,5 +1,6 @@
 """Check the input, run a trainer, and give its network back in the user's units."""
 
+import math
 import time
 from dataclasses import replace
 from typing import TypeVar
@@ -11,7 +12,7 @@ from soccer_agent.errors import InputError
 from training.genetic import require_count
 from training.regression import settings as presets
 from training.regression.bonding import Bonding
-from training.regression.coco import coevolve
+from training.regression.coco import CoCo
 from training.regression.hybrid import search_structures
 from training.regression.results import METHODS, Fit, Method, OnGeneration, Progress
 from training.regression.samples import Samples, Scaling, checked_range, finite_array, spread
@@ -20,6 +21,7 @@ _Settings = TypeVar("_Settings", presets.Evolution, presets.Hybrid, presets.Back
 
 # The tuned trainers' output unit, in deviations of the targets.
 _OUTPUT_DEVIATIONS = 2.0
+_WARM_UP_SAMPLES = 1500
 
 
 def fit(
@@ -73,7 +75,8 @@ def fit(
         if structure:
             settings = replace(settings, structures=1, structure_generations=None)
         started = time.perf_counter()
-        layers = coevolve(Bonding.on_error(samples), settings, seed, jobs, progress, structure)
+        species = CoCo(inputs.shape[1], settings, seed, structure)
+        layers = species.evolve(Bonding.on_error(samples), settings.generations, jobs, progress)
     seconds = time.perf_counter() - started
 
     network = scaling.network(layers)
@@ -115,14 +118,23 @@ def fit_success(
     settings = _resized(presets.TUNED_FOR_SUCCESS, generations, population)
     progress = Progress(on_generation, fitness_is_mse=False)
     started = time.perf_counter()
-    bonding = Bonding.on_success(scaling.scaled(inputs), success)
-    layers = coevolve(bonding, settings, seed, jobs, progress)
+    inputs, species = scaling.scaled(inputs), CoCo(inputs.shape[1], settings, seed)
+    warm_up = Progress(None)
+    # Success is flat away from the bands, so a blind start can settle for the commonest band.
+    solvable = np.flatnonzero(success.any(axis=1))
+    if len(solvable) and settings.warm_up_generations:
+        rows = solvable[:: math.ceil(len(solvable) / _WARM_UP_SAMPLES)]
+        centres = success[rows] @ np.linspace(-1, 1, success.shape[1]) / success[rows].sum(axis=1)
+        to_centres = Bonding.on_error(Samples(inputs[rows], centres, 2.0))
+        species.evolve(to_centres, settings.warm_up_generations, jobs, warm_up)
+    bonding = Bonding.on_success(inputs, success)
+    layers = species.evolve(bonding, settings.generations, jobs, progress)
     return Fit(
         scaling.network(layers),
         0.0,
         progress.history[-1].best_fitness,
         progress.history,
-        progress.flops,
+        warm_up.flops + progress.flops,
         time.perf_counter() - started,
         {"method": "coco", "fitness": "success", **presets.described(settings)},
     )

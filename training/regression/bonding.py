@@ -22,6 +22,14 @@ Singles: TypeAlias = NDArray[np.float32]
 # Samples are swept in blocks that stay in the nearest cache and fill whole SIMD registers.
 _MAX_BLOCK_SAMPLES = 768
 _LANES = 64
+_CACHE_LINE_BYTES = 64
+
+
+def aligned(*shape: int) -> Singles:
+    """An empty array that starts on a cache line, so that no SIMD load straddles two."""
+    size = math.prod(shape)
+    spare = np.empty(size + _CACHE_LINE_BYTES, np.float32)
+    return spare[-spare.ctypes.data % _CACHE_LINE_BYTES // spare.itemsize :][:size].reshape(shape)
 
 
 def blocked(columns: NDArray[np.floating]) -> Singles:
@@ -31,7 +39,9 @@ def blocked(columns: NDArray[np.floating]) -> Singles:
     width = _LANES * math.ceil(samples / blocks / _LANES)
     padded = np.zeros((blocks * width, columns.shape[1]), np.float32)
     padded[:samples] = columns
-    return np.ascontiguousarray(padded.reshape(blocks, width, -1).transpose(0, 2, 1))
+    result = aligned(blocks, columns.shape[1], width)
+    result[:] = padded.reshape(blocks, width, -1).transpose(0, 2, 1)
+    return result
 
 
 class Bonding:
@@ -73,7 +83,7 @@ class Bonding:
             firsts, seconds, lasts = (
                 layer.astype(np.float32, order="C") for layer in layout.split(some_genomes)
             )
-            scratch = np.empty((layout.second + 3, inputs.shape[2]), np.float32)
+            scratch = aligned(layout.second + 3, inputs.shape[2])
             _sweep(firsts, seconds, lasts, wanted, deepest, inputs, goals, by_table, scratch, sums)
             return sums[:, first, second]
 
@@ -96,31 +106,12 @@ def blocked_targets(samples: Samples) -> Singles:
 
 @vectorised
 def sigmoid(value: np.float32) -> np.float32:
-    """Within 5e-5 of the logistic function, by tanh's [7/6] Padé form: `exp` has no SIMD here."""
-    x = min(max(value, np.float32(-9.94)), np.float32(9.94))
+    """The logistic function to within 3e-5, as a fitted ratio: `exp` has no SIMD form here."""
+    x = min(max(value, np.float32(-10)), np.float32(10))
     square = x * x
-    odd = np.float32(1 / 34594560) * square + np.float32(1 / 22880)
-    odd = (odd * square + np.float32(5 / 624)) * square + np.float32(1 / 4)
-    even = np.float32(1 / 308880) * square + np.float32(5 / 3432)
-    even = (even * square + np.float32(3 / 26)) * square + np.float32(1)
-    return np.float32(0.5) + x * odd / even
-
-
-@vectorised
-def _score(outputs: Singles, goals: Singles, by_table: bool) -> np.float32:
-    total = np.float32(0)
-    if by_table:
-        last = np.float32(goals.shape[1] - 1)
-        # Output -1 lies in the middle of column 1, and +1 in the middle of the last but one.
-        slope, centre = np.float32(0.5 * (last - 2)), np.float32(0.5 * (last + 1))
-        for sample in range(len(outputs)):
-            place = min(max(centre + slope * outputs[sample], np.float32(0)), last)
-            total += goals[sample, np.uint32(place)]
-    else:
-        for sample in range(len(outputs)):
-            error = (outputs[sample] - goals[0, sample]) * goals[1, sample]
-            total += error * error
-    return total
+    odd = (np.float32(0.013004683) * square + np.float32(8.024666)) * square + np.float32(314.6797)
+    even = (square + np.float32(136.86005)) * square + np.float32(1258.8857)
+    return np.float32(0.5) + x * (odd / even)
 
 
 @vectorised
@@ -138,16 +129,25 @@ def _sweep(
 ) -> None:
     """Add each wanted structure's score to `sums[genome, a, b]`.
 
-    `deepest[a]` is the largest b wanted with a, or -1 if there is none.
+    `deepest[a]` is the largest b wanted with a, or -1 if there is none. Rows are indexed in place,
+    because each array view would cost two atomic reference counts.
     """
-    width = inputs.shape[2]
-    hidden, shallow_output, deep_output = scratch[-1], scratch[-2], scratch[-3]
+    samples = range(inputs.shape[2])
+    # Rows of `scratch`, after one running sum for each unit of the second layer.
+    hidden, shallow_output, deep_output = len(scratch) - 1, len(scratch) - 2, len(scratch) - 3
+    # In a table, output -1 is the middle of column 1, and +1 the middle of the last but one.
+    last_column = np.float32(goals.shape[2] - 1)
+    slope, centre = np.float32(0.5 * (last_column - 2)), np.float32(0.5 * (last_column + 1))
+
     for block in range(len(inputs)):
         for genome in range(len(sums)):
-            first, second, last = firsts[genome], seconds[genome], lasts[genome, 0]
-            for unit in range(len(second)):
-                scratch[unit].fill(second[unit, 0])
-            shallow_output.fill(last[0])
+            output_bias = lasts[genome, 0, 0]
+            for i in samples:
+                scratch[shallow_output, i] = output_bias
+            for unit in range(seconds.shape[1]):
+                bias = seconds[genome, unit, 0]
+                for i in samples:
+                    scratch[unit, i] = bias
 
             for a in range(1, len(deepest)):
                 still_needed = -1
@@ -156,27 +156,40 @@ def _sweep(
                 if still_needed < 0:
                     break
 
-                hidden.fill(first[a - 1, 0])
-                for column in range(inputs.shape[1]):
-                    weight, values = first[a - 1, column + 1], inputs[block, column]
-                    for sample in range(width):
-                        hidden[sample] += weight * values[sample]
-                outgoing = last[a]
-                for sample in range(width):
-                    hidden[sample] = sigmoid(hidden[sample])
-                    shallow_output[sample] += outgoing * hidden[sample]
-                if wanted[a, 0]:
-                    sums[genome, a, 0] += _score(shallow_output, goals[block], by_table)
+                bias, weight = firsts[genome, a - 1, 0], firsts[genome, a - 1, 1]
+                for i in samples:
+                    scratch[hidden, i] = bias + weight * inputs[block, 0, i]
+                for column in range(1, inputs.shape[1]):
+                    weight = firsts[genome, a - 1, column + 1]
+                    for i in samples:
+                        scratch[hidden, i] += weight * inputs[block, column, i]
+                outgoing = lasts[genome, 0, a]
+                for i in samples:
+                    scratch[hidden, i] = activation = sigmoid(scratch[hidden, i])
+                    scratch[shallow_output, i] += outgoing * activation
+                    scratch[deep_output, i] = output_bias
 
-                deep_output.fill(last[0])
-                for b in range(1, still_needed + 1):
-                    weight, outgoing, running = second[b - 1, a], last[b], scratch[b - 1]
-                    if b > deepest[a]:
-                        for sample in range(width):
-                            running[sample] += weight * hidden[sample]
+                for b in range(still_needed + 1):
+                    if b > 0:
+                        weight, outgoing = seconds[genome, b - 1, a], lasts[genome, 0, b]
+                        if b > deepest[a]:
+                            for i in samples:
+                                scratch[b - 1, i] += weight * scratch[hidden, i]
+                        else:
+                            for i in samples:
+                                running = scratch[b - 1, i] + weight * scratch[hidden, i]
+                                scratch[b - 1, i] = running
+                                scratch[deep_output, i] += outgoing * sigmoid(running)
+                    if not wanted[a, b]:
                         continue
-                    for sample in range(width):
-                        running[sample] += weight * hidden[sample]
-                        deep_output[sample] += outgoing * sigmoid(running[sample])
-                    if wanted[a, b]:
-                        sums[genome, a, b] += _score(deep_output, goals[block], by_table)
+
+                    output, score = deep_output if b else shallow_output, np.float32(0)
+                    if by_table:
+                        for i in samples:
+                            place = max(centre + slope * scratch[output, i], np.float32(0))
+                            score += goals[block, i, np.uint32(min(place, last_column))]
+                    else:
+                        for i in samples:
+                            error = (scratch[output, i] - goals[block, 0, i]) * goals[block, 1, i]
+                            score += error * error
+                    sums[genome, a, b] += score

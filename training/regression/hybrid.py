@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from soccer_agent.compiled import vectorised
 from soccer_agent.policies.network import Layer
 from training.genetic import Floats, new_streams, uniform
-from training.regression.bonding import Singles, blocked, blocked_targets, sigmoid
+from training.regression.bonding import Singles, aligned, blocked, blocked_targets, sigmoid
 from training.regression.chromosome import (
     Layout,
     decode_structures,
@@ -33,7 +33,7 @@ class Learner:
         # A layout of exactly this structure leaves no gaps between the genes in use.
         widths = np.array([*filter(None, self._layout), 1])
         starts = np.cumsum([0, *(widths[1:] * (widths[:-1] + 1))])
-        scratch = np.empty((2, len(widths), widths[1:].max(), inputs.shape[2]), np.float32)
+        scratch = aligned(2, len(widths), widths[1:].max(), inputs.shape[2])
         for _ in range(settings.epochs):
             gradient = np.zeros_like(self._genome)
             error = _propagate(self._genome, widths, starts, inputs, goals, scratch, gradient)

@@ -24,15 +24,16 @@ class Evolution:
     last_step: float | None = None
     weight_decay: float = 0.0  # The share by which each child's genes shrink.
     tournament: int | None = None  # None: a roulette wheel on the fitness itself.
+    warm_up_generations: int | None = None  # Of regression, before success takes over.
 
     def wheel(self, fitness: Floats) -> Floats:
         return ranked(fitness, self.tournament) if self.tournament else fitness
 
-    def weight_breeding(self, generation: int) -> Breeding:
+    def weight_breeding(self, share_done: float) -> Breeding:
         if self.first_step is None or self.last_step is None:
             mutation, step = Mutation.REDRAW, self.initial_bound
         else:
-            shrinkage = (self.last_step / self.first_step) ** (generation / self.generations)
+            shrinkage = (self.last_step / self.first_step) ** share_done
             mutation, step = Mutation.GAUSSIAN, self.first_step * shrinkage
         return Breeding(self.crossover_rate, 1, self.mutation_rate, mutation, step)
 
@@ -61,9 +62,10 @@ TUNED = replace(
     initial_bound=0.5,
     first_step=0.1,
     last_step=0.03,
+    weight_decay=0.005,
     tournament=4,
 )
-TUNED_FOR_SUCCESS = replace(TUNED, first_step=0.2, last_step=0.02)
+TUNED_FOR_SUCCESS = replace(TUNED, last_step=0.02, weight_decay=0.0, warm_up_generations=100)
 PUBLISHED_HYBRID = Hybrid()
 TUNED_HYBRID = Hybrid(initial_bound=0.5, epochs=20)
 
