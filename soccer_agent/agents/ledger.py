@@ -1,0 +1,83 @@
+"""The account of a list of shots: each is played until it has exactly one valid trial."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct
+
+from soccer_agent.agents.cue import Report
+from soccer_agent.compiled import Record
+from soccer_agent.sim.physics import Rows
+from soccer_agent.sim.trial import DECISION_FIELDS, OUTCOME
+
+# The ball's x and y, and the defender's x, y and heading.
+Frame = tuple[float, float, float, float, float]
+
+
+class Verdict(Struct):
+    """The trainer's account of one trial. `track` has a frame for each cycle from 0."""
+
+    position: int
+    outcome: Record
+    end_cycle: int
+    track: list[Frame]
+
+
+class Ledger:
+    """Joins the trainer's verdicts with the defender's reports, by trial id.
+
+    Only a fault voids a trial, never its verdict. A report that comes twice finds nothing left to
+    join. With no `policy_id` the defender is somebody else's, and verdicts count without a report.
+    """
+
+    def __init__(self, shots: Rows, first_shot: int, policy_id: str | None) -> None:
+        self.shots, self.first_shot, self.policy_id = shots, first_shot, policy_id
+        self.outcomes = np.zeros(len(shots), OUTCOME)
+        self.tracks: dict[int, list[Frame]] = {}
+        self.unplayed = deque(range(len(shots)))
+        self.unreported: dict[int, Verdict] = {}
+        self.voided = 0
+        self.last_fault = "no trial was played"
+        self.progress_s = time.monotonic()
+        self.on_count: Callable[[Verdict], None] = lambda _: None
+
+    @property
+    def finished(self) -> bool:
+        return len(self.tracks) == len(self.shots)
+
+    def void(self, position: int, reason: str) -> None:
+        self.unplayed.appendleft(position)
+        self.voided += 1
+        self.last_fault = reason
+
+    def add_verdict(self, trial: int, verdict: Verdict) -> None:
+        if self.policy_id is None:
+            self._count(verdict)
+        else:
+            self.unreported[trial] = verdict
+
+    def add_report(self, report: Report) -> None:
+        if not (verdict := self.unreported.pop(report.trial, None)):
+            return
+        if report.policy_id != self.policy_id:
+            self.void(verdict.position, "the defender played another policy")
+        elif report.fault and report.fault[0] <= verdict.end_cycle:
+            self.void(verdict.position, report.fault[1])
+        else:
+            if report.decision and report.decision[0] < verdict.end_cycle:
+                verdict.outcome["decided"] = True
+                for name, value in zip(DECISION_FIELDS, report.decision[1:], strict=True):
+                    verdict.outcome[name] = value
+            self._count(verdict)
+
+    def void_unreported(self, reason: str) -> None:
+        while self.unreported:
+            self.void(self.unreported.popitem()[1].position, reason)
+
+    def _count(self, verdict: Verdict) -> None:
+        self.outcomes[verdict.position] = verdict.outcome
+        self.tracks[verdict.position] = verdict.track
+        self.progress_s = time.monotonic()
+        self.on_count(verdict)

@@ -1,0 +1,7 @@
+"""Asyncio connections to a soccer server, in lock-step or in real time."""
+
+from soccer_agent.client.connection import JoinError, ServerLostError
+from soccer_agent.client.player import PlayerClient, Senses
+from soccer_agent.client.trainer import Scene, TrainerClient
+
+__all__ = ["JoinError", "PlayerClient", "Scene", "Senses", "ServerLostError", "TrainerClient"]

@@ -1,0 +1,204 @@
+"""What player and trainer connections share: the handshake, the socket and the deadlines."""
+
+import asyncio
+import socket
+import time
+from collections import deque
+from typing import Generic, Self, TypeVar
+
+from soccer_agent.errors import RunError
+from soccer_agent.protocol import ProtocolError, encode, parse
+from soccer_agent.protocol import messages as m
+from soccer_agent.protocol.commands import Command, Done
+from soccer_agent.protocol.syntax import MAX_DATAGRAM_BYTES
+
+Cycle = TypeVar("Cycle")
+
+DONE = encode(Done())
+_WATCH_INTERVAL_S = 0.1
+_INIT_INTERVAL_S = 0.05
+_MAX_UNREAD = 256
+
+
+class JoinError(RunError):
+    """The server did not answer `init`, or refused it for `reason`."""
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class ServerLostError(RunError):
+    """The server has gone, or has been silent past the deadline."""
+
+
+class Connection(Generic[Cycle]):
+    """Use with `async with`, and read cycles with `async for` or `receive`.
+
+    Attributes:
+        server_parameters: the server's parameters by name, once they have arrived.
+        lock_step: whether the server has ever waited for us.
+        garbled: how many datagrams were not the protocol. They are skipped.
+    """
+
+    def __init__(
+        self, host: str, port: int, init: Command, join_timeout_s: float, silence_timeout_s: float
+    ) -> None:
+        self.joined = m.Joined()
+        self.server_parameters: dict[str, float | str] = {}
+        self.player_parameters: dict[str, float | str] = {}
+        self.player_types: dict[float | str, dict[str, float | str]] = {}
+        self.lock_step = False
+        self.garbled = 0
+        self._where = f"{host}:{port}"
+        self._address = (host, port)
+        self._init = encode(init)
+        self._join_timeout_s = join_timeout_s
+        self._silence_timeout_s = silence_timeout_s
+        self._messages: list[m.Message] = []
+        self._cycles: deque[Cycle] = deque(maxlen=_MAX_UNREAD)
+        self._waiter: asyncio.Future[None] | None = None
+        self._failure: ServerLostError | None = None
+        self._silent_ticks = 0
+
+    async def __aenter__(self) -> Self:
+        self._loop = asyncio.get_running_loop()
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._socket.setblocking(False)
+        try:
+            await self._join()
+        except BaseException:
+            self._socket.close()
+            raise
+        self._loop.add_reader(self._socket.fileno(), self._read)
+        self._timer = self._loop.call_later(_WATCH_INTERVAL_S, self._watch)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._timer.cancel()
+        self._loop.remove_reader(self._socket.fileno())
+        self._socket.close()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def receive(self) -> Cycle:
+        """Wait for the next cycle. One that a later cycle has overtaken is dropped as stale."""
+        while not self._cycles:
+            if self._failure:
+                raise self._failure
+            self._waiter = self._loop.create_future()
+            await self._waiter
+        cycle = self._cycles.pop()
+        if self._cycles:
+            self._inherit(cycle, self._cycles)
+            self._cycles.clear()
+        return cycle
+
+    __anext__ = receive
+
+    def send_datagram(self, datagram: bytes) -> None:
+        try:
+            self._socket.send(datagram)
+        except BlockingIOError:
+            pass  # As good as lost on the way, which callers must expect of UDP.
+        except OSError:
+            self._fail("has gone")
+
+    def _on_message(self, message: m.Message) -> bool:
+        """Take a sensor message and return True, or leave it for `messages`."""
+        raise NotImplementedError
+
+    def _inherit(self, cycle: Cycle, dropped: deque[Cycle]) -> None:
+        """Move what was heard in the dropped cycles to the one that overtook them."""
+        raise NotImplementedError
+
+    def _nudge(self) -> None:
+        """Recover from a lost `think` or `done`, which would hold up everyone for 1.25 s."""
+        if self.lock_step:
+            self.send_datagram(DONE)
+
+    def _deliver(self, cycle: Cycle) -> None:
+        self._cycles.append(cycle)
+        self._messages = []
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def _fail(self, what: str) -> None:
+        self._failure = ServerLostError(f"the server at {self._where} {what}")
+        self._wake()
+
+    async def _join(self) -> None:
+        deadline = time.monotonic() + self._join_timeout_s
+        while time.monotonic() < deadline:
+            try:
+                # Every repeat comes from one socket, so the server cannot seat us twice.
+                self._socket.sendto(self._init, self._address)
+                datagram, address = await self._answer()
+                answer = parse(datagram)
+            except ProtocolError:
+                continue
+            except OSError:  # Silence, or a host name that does not resolve yet.
+                await asyncio.sleep(0.01)
+                continue
+            if isinstance(answer, m.Error):
+                text = f"the server at {self._where} refused us: {answer.reason}"
+                raise JoinError(text, answer.reason)
+            # Anything else proves that we are in, even if the answer itself was lost.
+            self._socket.connect(address)
+            self._accept(answer)
+            return
+        raise JoinError(f"no server answered at {self._where} within {self._join_timeout_s:g} s")
+
+    async def _answer(self) -> tuple[bytes, tuple[str, int]]:
+        readable = asyncio.Event()
+        self._loop.add_reader(self._socket.fileno(), readable.set)
+        try:
+            await asyncio.wait_for(readable.wait(), _INIT_INTERVAL_S)
+        finally:
+            self._loop.remove_reader(self._socket.fileno())
+        return self._socket.recvfrom(MAX_DATAGRAM_BYTES)
+
+    def _read(self) -> None:
+        for _ in range(_MAX_UNREAD):  # Bounded, so that a flood cannot starve the event loop.
+            try:
+                message = parse(self._socket.recv(MAX_DATAGRAM_BYTES + 1))
+            except BlockingIOError:
+                return
+            except ProtocolError:
+                self.garbled += 1
+                continue
+            except OSError:
+                self._fail("has gone")
+                return
+            self._silent_ticks = 0
+            self._accept(message)
+
+    def _accept(self, message: m.Message) -> None:
+        if self._on_message(message):
+            return
+        match message:
+            case m.Joined():
+                self.joined = message
+            case m.Parameters("server_param", values):
+                self.server_parameters = values
+            case m.Parameters("player_param", values):
+                self.player_parameters = values
+            case m.Parameters(_, values):
+                self.player_types[values.get("id", 0)] = values
+            case _ if len(self._messages) < _MAX_UNREAD:
+                self._messages.append(message)
+
+    def _watch(self) -> None:
+        # Ticks, not the clock: time in which our own loop stood still is not the server's silence.
+        self._timer = self._loop.call_later(_WATCH_INTERVAL_S, self._watch)
+        if self._waiter is None or self._waiter.done():
+            return
+        self._silent_ticks += 1
+        if self._silent_ticks * _WATCH_INTERVAL_S > self._silence_timeout_s:
+            self._fail(f"sent nothing for {self._silence_timeout_s:g} s")
+        elif self._silent_ticks > 1:
+            self._nudge()

@@ -1,0 +1,79 @@
+"""The trainer's connection."""
+
+from collections import deque
+from typing import Self
+
+from msgspec import Struct
+
+from soccer_agent.client.connection import DONE, Connection
+from soccer_agent.protocol import commands as c
+from soccer_agent.protocol import encode
+from soccer_agent.protocol import messages as m
+
+_EYE_ON = encode(c.Eye("on"))
+
+
+class Scene(Struct):
+    """One cycle's true state."""
+
+    cycle: int
+    view: m.GlobalView
+    messages: list[m.Message]  # Speech, answers and errors since the cycle before.
+
+
+class TrainerClient(Connection[Scene]):
+    """Turns its eye on and yields a `Scene` once a cycle; answer each with one call of `act`."""
+
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        port: int = 6001,
+        *,
+        protocol: int = 19,
+        join_timeout_s: float = 10.0,
+        silence_timeout_s: float = 5.0,
+    ) -> None:
+        super().__init__(host, port, c.Init(None, protocol), join_timeout_s, silence_timeout_s)
+        self._view: m.GlobalView | None = None  # Of the cycle that is not yet delivered.
+        self._cycle = -1
+
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        self.send_datagram(_EYE_ON)
+        return self
+
+    def act(self, *commands: c.Command) -> None:
+        """Send this cycle's commands, if any, and let a lock-step server go on."""
+        for command in commands:
+            self.send_datagram(encode(command))
+        if self.lock_step:
+            self.send_datagram(DONE)
+
+    def _on_message(self, message: m.Message) -> bool:
+        if type(message) is m.GlobalView:
+            if message.cycle >= self._cycle:
+                self._view, self._cycle = message, message.cycle
+                if not (self.lock_step or self.server_parameters.get("synch_mode")):
+                    self._complete()
+        elif type(message) is m.Think:
+            first, self.lock_step = not self.lock_step, True
+            if self._view:
+                self._complete()
+            elif first and not self._cycles:
+                self.send_datagram(DONE)
+        else:
+            return False
+        return True
+
+    def _complete(self) -> None:
+        if view := self._view:
+            self._view = None
+            self._deliver(Scene(view.cycle, view, self._messages))
+
+    def _nudge(self) -> None:
+        if self._cycle < 0:
+            self.send_datagram(_EYE_ON)
+        super()._nudge()
+
+    def _inherit(self, cycle: Scene, dropped: deque[Scene]) -> None:
+        cycle.messages[:0] = [message for earlier in dropped for message in earlier.messages]

@@ -1,0 +1,174 @@
+"""A server with the three agents on it, in this process, rebuilt whenever a part is lost."""
+
+import asyncio
+import shlex
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack, closing
+from typing import Any, TypeVar
+
+import uvloop
+from msgspec import Struct
+
+from soccer_agent.agents.cue import DEFENDERS, SHOOTERS
+from soccer_agent.agents.defender import Defender
+from soccer_agent.agents.joining import check_parameters, describe_server, join_team
+from soccer_agent.agents.ledger import Ledger
+from soccer_agent.agents.shooter import play_shooter
+from soccer_agent.agents.trainer import LateError, Trainer, warm_up_rules
+from soccer_agent.client import JoinError, PlayerClient, ServerLostError, TrainerClient
+from soccer_agent.errors import RunError
+from soccer_agent.league.process import OwnedProcess
+from soccer_agent.league.server import start_server
+from soccer_agent.league.venue import Venue
+from soccer_agent.sim.settings import ServerSettings
+
+Result = TypeVar("Result")
+
+PATIENCE_S = 20.0
+_MAX_REBUILDS = 3  # In a row, with no trial counted between them.
+_START_WAIT_S = 120.0  # The embedded server compiles its physics on first use.
+_DEFAULT_PORT = 6000
+
+
+class Guest(Struct, frozen=True):
+    """Somebody else's defender. `{host}`, `{port}` and `{team}` in its command are filled in."""
+
+    name: str
+    team: str = DEFENDERS
+
+    def start(self, host: str, port: int) -> OwnedProcess:
+        words = shlex.split(self.name)
+        for key, value in {"host": host, "port": str(port), "team": self.team}.items():
+            words = [word.replace(f"{{{key}}}", value) for word in words]
+        return OwnedProcess(words, {"SOCCER_HOST": host, "SOCCER_PORT": str(port)})
+
+    @property
+    def port(self) -> int | None:
+        """The port that a command which cannot be told one will join."""
+        return None if "{port}" in self.name or "SOCCER_PORT" in self.name else _DEFAULT_PORT
+
+
+class ProcessEndedError(RunError):
+    """A program that we started has exited."""
+
+
+class Session:
+    """Synchronous to its caller: the event loop runs only inside `run`.
+
+    With `drives_defender`, the caller reads `defender_client` and commands the defender itself.
+    """
+
+    def __init__(
+        self,
+        venue: Venue,
+        settings: ServerSettings,
+        guest: Guest | None = None,
+        *,
+        drives_defender: bool = False,
+    ) -> None:
+        self.venue, self.settings, self._guest = venue, settings, guest
+        self.defender = Defender()
+        self.description = ""
+        self.trainer: Trainer
+        self.defender_client: PlayerClient
+        self._drives_defender = drives_defender
+        self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
+        self._stack: AsyncExitStack | None = None
+        self._helpers: list[asyncio.Task[None]] = []
+        warm_up_rules()
+
+    def close(self) -> None:
+        self.take_down()
+        self._runner.close()
+
+    def take_down(self) -> None:
+        if stack := self._stack:
+            self._stack = None
+            self._runner.run(stack.aclose())
+
+    def build(self) -> None:
+        """Start the server and join it, unless that is done."""
+        if self._stack is None:
+            self._stack, self._helpers = AsyncExitStack(), []
+            self._runner.run(self._build(self._stack))
+
+    def run(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return self._runner.run(self._unless_a_helper_fails(work))
+
+    def play(self, ledger: Ledger) -> None:
+        self.defender.on_report = ledger.add_report
+        rebuilds, counted = 0, 0
+        while True:
+            try:
+                self.build()
+                return self.run(self.trainer.play(ledger, self.settings, PATIENCE_S))
+            except (ServerLostError, ProcessEndedError, LateError, JoinError) as error:
+                self.take_down()
+                rebuilds = 1 if len(ledger.tracks) > counted else rebuilds + 1
+                counted = len(ledger.tracks)
+                never_worked = not self.description or (isinstance(error, LateError) and not counted)
+                if never_worked or rebuilds > _MAX_REBUILDS:
+                    raise
+
+    async def _build(self, stack: AsyncExitStack) -> None:
+        venue, guest = self.venue, self._guest
+        host, port, server, wait_s = venue.host, venue.port, None, 5.0
+        if venue.kind != "attached":
+            server = stack.enter_context(start_server(venue, self.settings, guest and guest.port))
+            port, wait_s = server.port, _START_WAIT_S
+            self._spawn(stack, _watch(server.process, "the server"))
+        connection = TrainerClient(host, port + 1, join_timeout_s=wait_s)
+        client = await self._unless_a_helper_fails(stack.enter_async_context(connection))
+        self.trainer = Trainer(client, guest.team if guest else DEFENDERS)
+        await self.trainer.step()
+        if not client.server_parameters:
+            raise ServerLostError(f"the server at {host}:{port} did not send its parameters")
+        check_parameters(client.server_parameters, self.settings, venue.protocol)
+
+        async def join(team: str) -> PlayerClient:
+            return await stack.enter_async_context(join_team(team, host, port, venue.protocol))
+
+        # The trainer keeps the cycles going meanwhile, and stops play for a player to reconnect.
+        gathering = asyncio.ensure_future(self.trainer.gather(3 * PATIENCE_S))
+        stack.push_async_callback(_cancel, gathering)
+        self._spawn(stack, play_shooter(await join(SHOOTERS)))
+        if guest:
+            process = stack.enter_context(closing(guest.start(host, port)))
+            self._spawn(stack, _watch(process, "the defender's command", fails_on_zero=False))
+        else:
+            self.defender_client = await join(DEFENDERS)
+            defending = self._spawn(stack, self.defender.play(self.defender_client))
+        await self._unless_a_helper_fails(asyncio.wait_for(gathering, None))
+        if self._drives_defender:
+            self._helpers.remove(defending)
+            await _cancel(defending)
+        release = server.release if server else f"rcssserver (release 19 or later, at {host}:{port})"
+        self.description = describe_server(client.server_parameters, release, venue.protocol)
+
+    def _spawn(self, stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._helpers.append(task := asyncio.create_task(work))
+        stack.push_async_callback(_cancel, task)
+        return task
+
+    async def _unless_a_helper_fails(self, work: Coroutine[Any, Any, Result]) -> Result:
+        task = asyncio.create_task(work)
+        try:
+            await asyncio.wait([task, *self._helpers], return_when=asyncio.FIRST_COMPLETED)
+            for helper in self._helpers:
+                if helper.done() and not task.done():
+                    helper.result()
+            return task.result()
+        finally:
+            await _cancel(task)
+
+
+async def _cancel(task: asyncio.Future[Any]) -> None:
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
+
+
+async def _watch(process: OwnedProcess, who: str, *, fails_on_zero: bool = True) -> None:
+    """A team's start script may exit with 0 and leave its player running."""
+    while process.exit_status is None or (process.exit_status == 0 and not fails_on_zero):  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+    raise ProcessEndedError(f"{who} {process.last_words()}")

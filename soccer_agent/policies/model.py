@@ -1,0 +1,96 @@
+"""Model files, and finding the policy that a user names."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from soccer_agent.drills import Drill
+from soccer_agent.errors import InputError
+from soccer_agent.files import lower_keys, read_document, read_text, write_json
+from soccer_agent.policies.network import Network
+from soccer_agent.policies.policy import AnyPolicy, Policy, PythonPolicy
+
+FORMAT_VERSION = 1
+MAX_MODEL_BYTES = 2_000_000
+DEFAULT_EXPLORE_DEG = 75.0
+PAPER_EXPLORE_DEG = 45.0
+CHAMPION_PATH = Path(__file__).with_name("champion.json")
+
+BUILT_IN = {
+    "straight": Policy("straight", "one_turn"),
+    "random": Policy("random", "one_turn", explore_deg=DEFAULT_EXPLORE_DEG),
+    "planner": Policy("planner", "planner"),
+}
+
+
+class Provenance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How a model was made. `drill` is None if it is unknown, or if there were many."""
+
+    method: str = "unknown"
+    drill: Drill | None = None
+    server: str | None = None
+    seed: int | None = None
+    settings: dict[str, int | float | str | bool] = {}
+    data_sha256: str | None = None
+    command: str | None = None
+
+
+class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    kind: Literal["one_turn", "steering"]
+    provenance: Provenance = Provenance()
+    network: Network
+
+    def __post_init__(self) -> None:
+        self.policy("model")
+
+    def policy(self, name: str) -> Policy:
+        return Policy(name, self.kind, self.network)
+
+    def save(self, path: Path) -> None:
+        write_json(path, self)
+
+
+def load_model(path: Path) -> Model:
+    return read_document(
+        path, MAX_MODEL_BYTES, lambda text: json.loads(text, object_pairs_hook=lower_keys), _model
+    )
+
+
+def _model(document: Any) -> Model:
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if version is None:
+        raise ValueError("this is not a model file: it has no `format_version`")
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"`format_version` is {version!r}, but this release reads version {FORMAT_VERSION};"
+            " a newer file needs a newer soccer-agent"
+        )
+    return msgspec.convert(document, Model)
+
+
+def load_policy(name: str) -> tuple[AnyPolicy, Drill | None]:
+    """Return the policy that a built-in name, a model file or `FILE.py[:NAME]` stands for.
+
+    With it comes the drill that it was trained for, if that is known.
+    """
+    if policy := BUILT_IN.get(name.lower()):
+        return policy, None
+    if name.lower() == "champion":
+        return load_model(CHAMPION_PATH).policy("champion"), None
+    file, _, attribute = name.partition(".py:")
+    path = Path(f"{file}.py" if attribute else name)
+    if path.suffix == ".py":
+        source = read_text(path, MAX_MODEL_BYTES)
+        python_policy = PythonPolicy(name, str(path.resolve()), source, attribute or "policy")
+        python_policy.for_trial()
+        return python_policy, None
+    if not (path.suffix or path.exists()):
+        raise InputError(
+            f"no policy is called '{name}'; give {', '.join(BUILT_IN)}, champion,"
+            " a model file or a Python file"
+        )
+    model = load_model(path)
+    return model.policy(name), model.provenance.drill

@@ -1,0 +1,172 @@
+"""What a player or the trainer sees.
+
+Views are the longest and the most frequent messages, and most agents read little of them. They
+keep their text and parse a part when it is asked for, so a damaged part raises `ProtocolError`
+only then. Distances are in metres, angles in degrees from the face, and changes are per cycle.
+"""
+
+import re
+
+from msgspec import Struct
+
+from soccer_agent.protocol.syntax import NUMBER, malformed
+
+_NUMBERS = rf"((?: {NUMBER}){{1,8}})"
+_OBJECT = re.compile(rf" \(\(([a-zA-Z])([^()]*)\){_NUMBERS}((?: [ktfyr])*)\)")
+_PLAYER_NAME = re.compile(r'(?: "([^"]*)"(?: ([0-9]{1,2})( goalie)?)?)?')
+
+
+class Sighting(Struct, frozen=True):
+    """The ball, a flag, a goal or a line.
+
+    `name` is as on the wire: `b`, `f r t 10`, `g l` or `l b`; a capital letter alone is an object
+    that is within 3 m but outside the view cone. Low-quality sight has no distance.
+    """
+
+    name: str
+    distance_m: float | None
+    direction_deg: float
+    distance_change_m: float | None = None
+    direction_change_deg: float | None = None
+
+
+class PlayerSighting(Sighting, frozen=True):
+    """Another player. The farther away, the more of these are unknown."""
+
+    body_deg: float | None = None
+    head_deg: float | None = None
+    pointing_deg: float | None = None
+    team: str | None = None
+    number: int | None = None
+    goalie: bool = False
+    kicking: bool = False
+    tackling: bool = False
+
+
+class BallState(Struct, frozen=True):
+    x_m: float
+    y_m: float
+    vx_m: float
+    vy_m: float
+
+
+class PlayerState(BallState, frozen=True):
+    body_deg: float
+    neck_deg: float
+    team: str
+    number: int
+    goalie: bool
+
+
+def _object_at(text: str, start: int) -> re.Match[str]:
+    if not (found := _OBJECT.match(text, start)):
+        raise malformed(text[start:])
+    return found
+
+
+def _objects(text: str, kinds: str) -> list[re.Match[str]]:
+    found, start = [], 0
+    while start < len(text):
+        match = _object_at(text, start)
+        start = match.end()
+        if match[1] in kinds:
+            found.append(match)
+    return found
+
+
+def _sighting(match: re.Match[str]) -> Sighting:
+    numbers = [*map(float, match[3].split())]
+    if len(numbers) == 1:
+        return Sighting(match[1] + match[2], None, numbers[0])
+    if len(numbers) not in (2, 4):
+        raise malformed(match[0])
+    return Sighting(match[1] + match[2], *numbers)
+
+
+def _identity(match: re.Match[str]) -> tuple[str | None, int | None, bool]:
+    if not (name := _PLAYER_NAME.fullmatch(match[2])):
+        raise malformed(match[0])
+    return name[1], int(name[2]) if name[2] else None, bool(name[3])
+
+
+def _player_sighting(match: re.Match[str]) -> PlayerSighting:
+    numbers = [*map(float, match[3].split())]
+    pointing = numbers.pop() if len(numbers) in (3, 5, 7) else None
+    if len(numbers) > 6:
+        raise malformed(match[0])
+    padded: list[float | None] = [*numbers, None, None, None, None, None]
+    distance, direction = (None, numbers[0]) if len(numbers) == 1 else (numbers[0], numbers[1])
+    return PlayerSighting(
+        match[1],
+        distance,
+        direction,
+        padded[2],
+        padded[3],
+        padded[4],
+        padded[5],
+        pointing,
+        *_identity(match),
+        kicking="k" in match[4],
+        tackling="t" in match[4],
+    )
+
+
+def _player_state(match: re.Match[str]) -> PlayerState:
+    numbers = match[3].split()
+    team, number, goalie = _identity(match)
+    if len(numbers) < 6 or team is None or number is None:
+        raise malformed(match[0])
+    x, y, vx, vy, body, neck = map(float, numbers[:6])
+    return PlayerState(x, y, vx, vy, body, neck, team, number, goalie)
+
+
+class See(Struct, frozen=True):
+    """A player's sight."""
+
+    cycle: int
+    text: str
+
+    @property
+    def ball(self) -> Sighting | None:
+        start = self.text.find(" ((b)")
+        if start < 0 and (start := self.text.find(" ((B)")) < 0:
+            return None
+        return _sighting(_object_at(self.text, start))
+
+    @property
+    def lines(self) -> list[Sighting]:
+        start = self.text.find(" ((l ")  # The server sends them last.
+        return [*map(_sighting, _objects(self.text[start:], "l"))] if start >= 0 else []
+
+    @property
+    def landmarks(self) -> list[Sighting]:
+        """Flags and goals."""
+        return [*map(_sighting, _objects(self.text, "fgFG"))]
+
+    @property
+    def players(self) -> list[PlayerSighting]:
+        return [*map(_player_sighting, _objects(self.text, "pP"))]
+
+
+class GlobalView(Struct, frozen=True):
+    """The true state, for the trainer: `see_global`, or the answer to `look`."""
+
+    cycle: int
+    text: str
+
+    @property
+    def ball(self) -> BallState:
+        if (start := self.text.find(" ((b)")) < 0:
+            raise malformed(self.text)
+        if len(numbers := _object_at(self.text, start)[3].split()) != 4:
+            raise malformed(self.text)
+        return BallState(*map(float, numbers))
+
+    @property
+    def players(self) -> list[PlayerState]:
+        return [*map(_player_state, _objects(self.text, "p"))]
+
+    def player_of(self, team: str) -> PlayerState | None:
+        """Return the team's player with the highest number, who joined last."""
+        start = self.text.rfind(f' ((p "{team}" ')
+        return _player_state(_object_at(self.text, start)) if start >= 0 else None

@@ -1,0 +1,1 @@
+"""rcssserver 19's physics and sight, behind the batch simulator and the embedded server."""

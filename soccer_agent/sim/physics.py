@@ -1,0 +1,285 @@
+"""How a ball and players move in rcssserver 19, for the default player type.
+
+The world is an array of `MOVER` rows, the ball first. Lengths are in metres, time is in cycles and
+angles are in degrees, turning from +x towards +y. `settings` is a packed `ServerSettings`.
+"""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soccer_agent.compiled import Record, compiled, inlined
+from soccer_agent.sim.noise import jitter, uniform
+
+HALF_LENGTH_M = 52.5
+HALF_WIDTH_M = 34.0
+BALL_RADIUS_M = 0.085
+BALL_DECAY = 0.94
+BALL_ACCEL_MAX = 2.7
+PLAYER_RADIUS_M = 0.3
+PLAYER_DECAY = 0.4
+PLAYER_SPEED_MAX = 1.05
+INERTIA_MOMENT = 5.0
+DASH_POWER_RATE = 0.006
+KICK_POWER_RATE = 0.027
+STAMINA_MAX = 8000.0
+NECK_LIMIT_DEG = 90.0
+_EXTRA_STAMINA = 50.0
+_POST_X_M, _POST_Y_M, _POST_RADIUS_M = 52.44, 7.07, 0.06
+
+_FIELDS = (
+    "x y vx vy ax ay radius body_deg body_cos body_sin neck_deg turn_deg"
+    " stamina effort recovery capacity pushed_x pushed_y pushes"
+)
+MOVER = np.dtype([(name, "f8") for name in _FIELDS.split()] + [("noise", "u8"), ("hit", "i8")])
+Rows: TypeAlias = NDArray[np.void]
+
+
+@inlined
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@inlined
+def wrap_deg(angle_deg: float) -> float:
+    return angle_deg - 360.0 * float(np.rint(angle_deg / 360.0))
+
+
+@inlined
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)  # Several times faster than hypot.
+
+
+@inlined
+def bearing_deg(x: float, y: float) -> float:
+    return math.degrees(math.atan2(y, x))
+
+
+@inlined
+def polar(size: float, angle_deg: float) -> tuple[float, float]:
+    return size * math.cos(math.radians(angle_deg)), size * math.sin(math.radians(angle_deg))
+
+
+@inlined
+def reach_m(settings: Record) -> float:
+    """Return the distance between centres within which the ball is kickable."""
+    return float(PLAYER_RADIUS_M + BALL_RADIUS_M + settings.kickable_margin)
+
+
+@inlined
+def _face(player: Record, body_deg: float) -> None:
+    player.body_deg = wrap_deg(body_deg)
+    player.body_cos, player.body_sin = polar(1.0, body_deg)
+    player.turn_deg = 0.0
+
+
+@inlined
+def place_ball(ball: Record, x: float, y: float, vx: float, vy: float) -> None:
+    ball.x, ball.y, ball.vx, ball.vy, ball.ax, ball.ay = x, y, vx, vy, 0.0, 0.0
+    ball.radius = BALL_RADIUS_M
+
+
+@inlined
+def place_player(player: Record, x: float, y: float, body_deg: float, vx: float, vy: float) -> None:
+    """As the trainer does it: a pending turn is cancelled, but a dash and the neck stay."""
+    player.x, player.y, player.vx, player.vy = x, y, vx, vy
+    player.radius = PLAYER_RADIUS_M
+    _face(player, body_deg)
+
+
+@inlined
+def recover(player: Record, capacity: float) -> None:
+    """Restore the stamina. A negative capacity is endless."""
+    player.stamina, player.effort, player.recovery = STAMINA_MAX, 1.0, 1.0
+    player.capacity = capacity
+
+
+@inlined
+def turn_rate(speed: float) -> float:
+    """Return the share of a turn's moment by which the body turns."""
+    return 1.0 / (1.0 + INERTIA_MOMENT * speed)
+
+
+@inlined
+def turn(player: Record, moment_deg: float, settings: Record) -> None:
+    noise = 1.0 + uniform(player, -settings.player_rand, settings.player_rand)
+    rate = turn_rate(length(player.vx, player.vy))
+    player.turn_deg = clamp(moment_deg, -180.0, 180.0) * noise * rate
+
+
+@inlined
+def turn_neck(player: Record, moment_deg: float) -> None:
+    neck_deg = player.neck_deg + clamp(moment_deg, -180.0, 180.0)
+    player.neck_deg = clamp(neck_deg, -NECK_LIMIT_DEG, NECK_LIMIT_DEG)
+
+
+@inlined
+def dash_acceleration(power: float, direction_deg: float) -> tuple[float, float]:
+    """Return a fresh player's acceleration, ahead and to the right."""
+    if direction_deg == 0:
+        return power * DASH_POWER_RATE, 0.0
+    direction_deg = float(np.rint(clamp(direction_deg, -180.0, 180.0)))
+    quarters = abs(direction_deg) / 90.0
+    rate = 1.0 - 0.6 * quarters if quarters <= 1 else 0.4 + 0.3 * (quarters - 1.0)
+    return polar(power * DASH_POWER_RATE * rate, direction_deg)
+
+
+@inlined
+def dash(player: Record, power: float, direction_deg: float) -> None:
+    power = min(clamp(power, 0.0, 100.0), player.stamina + _EXTRA_STAMINA)
+    player.stamina = max(0.0, player.stamina - power)
+    ahead, right = dash_acceleration(power * player.effort, direction_deg)
+    player.ax = ahead * player.body_cos - right * player.body_sin
+    player.ay = ahead * player.body_sin + right * player.body_cos
+
+
+@inlined
+def kick(player: Record, ball: Record, power: float, direction_deg: float, settings: Record) -> bool:
+    """Return whether the ball was within reach."""
+    dx, dy = ball.x - player.x, ball.y - player.y
+    distance = length(dx, dy)
+    if distance > reach_m(settings):
+        return False
+    power = clamp(power, 0.0, 100.0)
+    off_axis = abs(wrap_deg(bearing_deg(dx, dy) - player.body_deg)) / 180.0
+    gap = (distance - PLAYER_RADIUS_M - BALL_RADIUS_M) / settings.kickable_margin
+    awkward = (off_axis + gap) / 4.0
+    heading_deg = player.body_deg + clamp(direction_deg, -180.0, 180.0)
+    ax, ay = polar(power * KICK_POWER_RATE * (1.0 - awkward), heading_deg)
+    hurried = length(ball.vx, ball.vy) / (2.0 * settings.ball_speed_max * BALL_DECAY)
+    noise_x, noise_y = jitter(player, settings.kick_rand * power / 100 * (1 + awkward + hurried))
+    ball.ax += ax + noise_x
+    ball.ay += ay + noise_y
+    return True
+
+
+@inlined
+def _capped(x: float, y: float, longest: float) -> tuple[float, float]:
+    if x * x + y * y <= longest * longest:
+        return x, y
+    scale = longest / length(x, y)
+    return x * scale, y * scale
+
+
+@compiled
+def _travel_past_post(mover: Record) -> None:
+    """Move by the velocity, bouncing off the nearest post if it is in the way."""
+    post_x, post_y = math.copysign(_POST_X_M, mover.x), math.copysign(_POST_Y_M, mover.y)
+    dx, dy, radius = mover.x - post_x, mover.y - post_y, _POST_RADIUS_M + mover.radius
+    squared_speed = mover.vx**2 + mover.vy**2
+    approach = -(dx * mover.vx + dy * mover.vy)
+    discriminant = approach**2 - squared_speed * (dx * dx + dy * dy - radius**2)
+    before = 1.0
+    if approach > 0 and discriminant > 0:
+        before = clamp((approach - math.sqrt(discriminant)) / squared_speed, 0.0, 1.0)
+    mover.x += before * mover.vx
+    mover.y += before * mover.vy
+    if before < 1:
+        dx, dy = mover.x - post_x, mover.y - post_y
+        reflected = 2.0 * (dx * mover.vx + dy * mover.vy) / (dx * dx + dy * dy)
+        mover.vx -= reflected * dx
+        mover.vy -= reflected * dy
+        mover.x += (1.0 - before) * mover.vx
+        mover.y += (1.0 - before) * mover.vy
+
+
+@inlined
+def _travel(mover: Record, accel_max: float, speed_max: float, rand: float, decay: float) -> None:
+    if mover.ax != 0 or mover.ay != 0:
+        ax, ay = _capped(mover.ax, mover.ay, accel_max)
+        mover.vx, mover.vy = _capped(mover.vx + ax, mover.vy + ay, speed_max)
+        mover.ax = mover.ay = 0.0
+    elif mover.vx == 0 and mover.vy == 0:
+        return
+    speed = length(mover.vx, mover.vy)
+    noise_x, noise_y = jitter(mover, rand * speed)
+    mover.vx += noise_x
+    mover.vy += noise_y
+    within = 2 * speed + _POST_RADIUS_M + mover.radius
+    if abs(abs(mover.x) - _POST_X_M) < within and abs(abs(mover.y) - _POST_Y_M) < within:
+        _travel_past_post(mover)
+    else:
+        mover.x += mover.vx
+        mover.y += mover.vy
+    mover.vx *= decay
+    mover.vy *= decay
+
+
+@inlined
+def _overlap(one: Record, other: Record) -> bool:
+    gap = (one.x - other.x) ** 2 + (one.y - other.y) ** 2
+    return bool(gap < (one.radius + other.radius) ** 2)
+
+
+@inlined
+def _push(mover: Record, x: float, y: float) -> None:
+    mover.pushed_x += x
+    mover.pushed_y += y
+    mover.pushes += 1
+    mover.hit = 1
+
+
+@compiled
+def collide(movers: Rows) -> None:
+    """Part overlapping movers about their midpoint, and reverse them at a tenth of their speed."""
+    for _ in range(10):
+        for first in range(len(movers)):
+            for second in range(first + 1, len(movers)):
+                one, other = movers[first], movers[second]
+                if _overlap(one, other):
+                    dx, dy = one.x - other.x, one.y - other.y
+                    if length(dx, dy) < 1e-10:
+                        dx, dy = polar(1.0, uniform(one, -180.0, 180.0))
+                    scale = ((one.radius + other.radius) / 2 + 1e-10) / length(dx, dy)
+                    middle_x, middle_y = (one.x + other.x) / 2, (one.y + other.y) / 2
+                    _push(one, middle_x + dx * scale, middle_y + dy * scale)
+                    _push(other, middle_x - dx * scale, middle_y - dy * scale)
+        settled = True
+        for mover in movers:
+            if mover.pushes:
+                mover.x, mover.y = mover.pushed_x / mover.pushes, mover.pushed_y / mover.pushes
+                mover.pushed_x = mover.pushed_y = mover.pushes = 0.0
+                settled = False
+        if settled:
+            break
+    for mover in movers:
+        if mover.hit:
+            mover.vx *= -0.1
+            mover.vy *= -0.1
+            mover.hit = 0
+
+
+@inlined
+def _rest(player: Record) -> None:
+    if player.stamina <= 0.3 * STAMINA_MAX:
+        player.recovery = max(0.5, player.recovery - 0.002)
+        player.effort = max(0.6, player.effort - 0.005)
+    elif player.stamina >= 0.6 * STAMINA_MAX:
+        player.effort = min(1.0, player.effort + 0.01)
+    gain = min(45.0 * player.recovery, STAMINA_MAX - player.stamina)
+    if player.capacity >= 0:
+        gain = min(gain, player.capacity)
+        player.capacity -= gain
+    player.stamina += gain
+
+
+@inlined
+def step(movers: Rows, settings: Record, clock_runs: bool) -> None:
+    """Advance one cycle. Before kick-off the clock stands, and players can only turn."""
+    if clock_runs:
+        _travel(movers[0], BALL_ACCEL_MAX, settings.ball_speed_max, settings.ball_rand, BALL_DECAY)
+    touching = False
+    for index in range(1, len(movers)):
+        player = movers[index]
+        if player.turn_deg != 0:
+            _face(player, player.body_deg + player.turn_deg)
+        if clock_runs:
+            _travel(player, 1.0, PLAYER_SPEED_MAX, settings.player_rand, PLAYER_DECAY)
+        player.ax = player.ay = 0.0
+        _rest(player)
+        for earlier in range(index):
+            touching |= _overlap(movers[earlier], player)
+    if touching:
+        collide(movers)
