@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 
 from soccer_agent.compiled import compiled, inlined
 from soccer_agent.errors import InputError
+from soccer_agent.sim import noise
 
 Floats: TypeAlias = NDArray[np.float64]
-Streams: TypeAlias = NDArray[np.uint64]
+Streams: TypeAlias = NDArray[np.void]
 
+_STREAM = np.dtype([("noise", np.uint64)])
 _SIGMA_FLOOR = 0.1
 
 
@@ -91,7 +93,9 @@ def new_streams(seeds: Sequence[int], purpose: int = 0) -> Streams:
     for seed in seeds:
         require_count("the seed", seed, 0)
     sequences = (np.random.SeedSequence(seed, spawn_key=(purpose,)) for seed in seeds)
-    return np.array([sequence.generate_state(1, np.uint64)[0] for sequence in sequences], np.uint64)
+    return np.array(
+        [tuple(sequence.generate_state(1, np.uint64)) for sequence in sequences], _STREAM
+    )
 
 
 def uniform(streams: Streams, *shape: int) -> Floats:
@@ -124,12 +128,8 @@ def ranked(fitness: Floats, tournament: int) -> Floats:
 
 @inlined
 def draw(streams: Streams, run: int) -> float:
-    """The next U[0, 1) value of one run's stream, by SplitMix64."""
-    streams[run] += np.uint64(0x9E3779B97F4A7C15)
-    bits = streams[run]
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53)
+    """The next U[0, 1) value of one run's stream."""
+    return noise.uniform(streams[run], 0.0, 1.0)
 
 
 @compiled

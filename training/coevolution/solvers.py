@@ -33,7 +33,7 @@ class CmaSolver:
                 seed=int(stream) % 2**32,
                 population_size=settings.solutions,
             )
-            for stream in new_streams(seeds)
+            for stream in new_streams(seeds)["noise"]
         ]
         self._sample()
 
