@@ -24,7 +24,7 @@ Power = Annotated[float, Meta(ge=1, le=100)]
 class Drill(Struct, frozen=True, forbid_unknown_fields=True):
     """The defender's spot, and the uniform range of each part of a shot (metres and degrees)."""
 
-    name: Annotated[str, Meta(min_length=1, max_length=100)]
+    name: Annotated[str, Meta(max_length=100, pattern=r"\A[^\x00-\x1f\x7f-\x9f]+\Z")]
     defender: tuple[float, float]
     distance: tuple[Distance, Distance]
     bearing: tuple[Angle, Angle]
@@ -50,13 +50,24 @@ class Drill(Struct, frozen=True, forbid_unknown_fields=True):
     def shots(self, seed: int, first: int, count: int) -> Rows:
         """Return `count` of the seed's endless list of shots, from number `first` on."""
         x, y = self.defender
-        ranges = np.array([(x, x), (y, y), self.distance, self.bearing, self.aim, self.power], float)
+        ranges = np.array(
+            [(x, x), (y, y), self.distance, self.bearing, self.aim, self.power], float
+        )
         shots = np.empty(count, SHOT)
         draw_shots(shots, ranges, seed, first)
         return shots
 
-    def same_task(self, other: "Drill") -> bool:
+    def is_same(self, other: "Drill | str") -> bool:
+        """Compare the tasks; or the names, if only the other's name is known."""
+        if isinstance(other, str):
+            return other == self.name
         return msgspec.structs.replace(self, name=other.name) == other
+
+    def contrast(self, other: "Drill | str") -> str:
+        name = other if isinstance(other, str) else other.name
+        if name == self.name:
+            return f"a drill '{name}' with other ranges or server settings than this one"
+        return f"drill '{name}', not on '{self.name}'"
 
 
 DRILLS = {

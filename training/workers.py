@@ -13,7 +13,7 @@ from typing import Self, TypeVar, cast
 
 import loky
 
-from soccer_agent.errors import InputError, RunError
+from soccer_agent.errors import RunError, needs_extra
 from training.journal import Journal
 
 Task = TypeVar("Task")
@@ -43,7 +43,7 @@ class Workers:
         self.jobs: int = jobs or loky.cpu_count()
         self._journal = journal
         self._stack = ExitStack()
-        self._pools: dict[bool, Executor] = {}
+        self._pools: dict[bool, tuple[int, Executor]] = {}
         self._cluster = self._join_cluster(scheduler) if scheduler else None
 
     def __enter__(self) -> Self:
@@ -52,8 +52,9 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def on_close(self, callback: Callable[[], object]) -> None:
-        self._stack.callback(callback)
+    def local(self, jobs: int) -> "Workers":
+        """Return workers on this machine that keep the same journal."""
+        return Workers(jobs, journal=self._journal)
 
     def map(
         self,
@@ -62,31 +63,33 @@ class Workers:
         result_type: type[Result],
         *,
         holds_gil: bool = False,
+        most: int | None = None,
     ) -> Generator[Result]:
         """Yield `function(task)` for each task, reading `tasks` only a little ahead.
 
         Results must be values that msgspec can store as `result_type`. Compiled work runs in
-        threads; pass `holds_gil` for work in plain Python, which needs processes.
+        threads; pass `holds_gil` for work in plain Python, which needs processes. `most`
+        limits the local workers, for tasks whose workers are slow to start.
         """
-        remaining = iter(tasks)
+        remaining, size = iter(tasks), min(self.jobs, most or self.jobs)
         if self._journal is None:
-            yield from self._run(function, remaining, holds_gil)
+            yield from self._run(function, remaining, holds_gil, size)
             return
         for task in remaining:
             if (recorded := self._journal.replay(result_type)) is not None:
                 yield recorded
                 continue
-            for result in self._run(function, itertools.chain([task], remaining), holds_gil):
+            for result in self._run(function, itertools.chain([task], remaining), holds_gil, size):
                 self._journal.record(result)
                 yield result
 
     def _run(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task], holds_gil: bool
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], holds_gil: bool, size: int
     ) -> Generator[Result]:
-        if self.jobs == 1 and self._cluster is None:
+        if size == 1 and not (self._cluster or holds_gil in self._pools):
             yield from map(function, tasks)
             return
-        executor = self._cluster or self._local_pool(holds_gil)
+        executor = self._cluster or self._local_pool(holds_gil, size)
         running: deque[Future[Result]] = deque()
         try:
             for task in tasks:
@@ -103,29 +106,25 @@ class Workers:
             for future in running:
                 future.cancel()
 
-    def _local_pool(self, holds_gil: bool) -> Executor:
-        if holds_gil not in self._pools:
+    def _local_pool(self, holds_gil: bool, size: int) -> Executor:
+        if self._pools.get(holds_gil, (0,))[0] < size:
             if holds_gil:
                 pool = loky.ProcessPoolExecutor(
-                    self.jobs,
+                    size,
                     initializer=_follow_parent,
                     initargs=(os.getpid(),),
                     env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
                 )
                 self._stack.callback(pool.shutdown, kill_workers=True)
             else:
-                pool = ThreadPoolExecutor(self.jobs)
+                pool = ThreadPoolExecutor(size)
                 self._stack.callback(pool.shutdown, cancel_futures=True)
-            self._pools[holds_gil] = pool
-        return self._pools[holds_gil]
+            self._pools[holds_gil] = (size, pool)
+        return self._pools[holds_gil][1]
 
     def _join_cluster(self, scheduler: str) -> Executor:
-        try:
+        with needs_extra("cluster"):
             import distributed
-        except ImportError as error:
-            raise InputError(
-                "--scheduler needs Dask: pip install 'soccer-agent[cluster]'"
-            ) from error
         try:
             client = self._stack.enter_context(
                 distributed.Client(scheduler, timeout=_SCHEDULER_TIMEOUT_S, set_as_default=False)

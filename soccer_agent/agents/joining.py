@@ -59,7 +59,9 @@ async def join_team(
             senses = await joined.receive()
             joined.act()
             if (senses.body.stamina_capacity is None) != (protocol == 7):
-                raise JoinError(f"team {team} is full and spoke another protocol; restart the server")
+                raise JoinError(
+                    f"team {team} is full and spoke another protocol; restart the server"
+                )
         yield joined
 
 

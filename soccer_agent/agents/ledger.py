@@ -40,6 +40,7 @@ class Ledger:
         self.unreported: dict[int, Verdict] = {}
         self.voided = 0
         self.last_fault = "no trial was played"
+        self.started_s = 0.0  # The Unix time at which the trainer first took the ledger up.
         self.progress_s = time.monotonic()
         self.on_count: Callable[[Verdict], None] = lambda _: None
 

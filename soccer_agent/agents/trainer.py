@@ -56,10 +56,12 @@ def warm_up_rules() -> None:
 class Trainer:
     """Between calls it holds the current cycle open, so the next set-up wastes none."""
 
-    def __init__(self, client: TrainerClient, defenders: str = DEFENDERS) -> None:
+    def __init__(
+        self, client: TrainerClient, defenders: str = DEFENDERS, shooters: str = SHOOTERS
+    ) -> None:
         self.client = client
         self.scene: Scene | None = None
-        self._defenders = defenders
+        self._defenders, self._shooters = defenders, shooters
         # Never the same ids twice, even after a restart, so an old report can join no new trial.
         self._trial_ids = itertools.count(time.time_ns() // 1000)
 
@@ -89,6 +91,7 @@ class Trainer:
     async def play(self, ledger: Ledger, settings: ServerSettings, patience_s: float) -> None:
         """Play until every shot of the ledger has a valid trial."""
         packed = settings.packed()[0]
+        ledger.started_s = ledger.started_s or time.time()
         try:
             await self.gather(patience_s)
             ledger.progress_s = time.monotonic()
@@ -122,7 +125,7 @@ class Trainer:
         ledger.void_unreported("the defender's report did not arrive")
 
     def _absent(self, scene: Scene) -> str | None:
-        for role, team in (("shooter", SHOOTERS), ("defender", self._defenders)):
+        for role, team in (("shooter", self._shooters), ("defender", self._defenders)):
             if f'"{team}"' not in scene.view.text:
                 return f"the {role} (team {team})"
         return None
@@ -146,7 +149,10 @@ class Trainer:
         x, y, *_, power, _ = shot.item()
         ball_x, ball_y, shooter_x, shooter_y, heading_deg, facing_deg = set_up(shot)
         scene = self.scene or await self.step()
-        shooter, defender = self._player(scene, SHOOTERS), self._player(scene, self._defenders)
+        shooter, defender = (
+            self._player(scene, self._shooters),
+            self._player(scene, self._defenders),
+        )
         moves = (
             MovePlayer(defender.team, defender.number, x, y, facing_deg, 0, 0),
             MoveBall(ball_x, ball_y),
@@ -157,7 +163,10 @@ class Trainer:
         cue = Cue(trial, ledger.first_shot + position, power).announce()
         scene = await self._next_cycle(scene, moves[0], Recover(), cue)
 
-        shooter, defender = self._player(scene, SHOOTERS), self._player(scene, self._defenders)
+        shooter, defender = (
+            self._player(scene, self._shooters),
+            self._player(scene, self._defenders),
+        )
         # A guest that will not stand still is no fault of ours: it gets a false start.
         defender_placed = not ours or (
             _rests(defender, x, y)

@@ -12,8 +12,9 @@ from pathlib import Path
 from soccer_agent.errors import InputError
 
 # The watcher blocks on a pipe that only we hold open. However we end, `kill -9` included, the pipe
-# closes and the watcher takes the whole process group down. `$0` is the private folder.
-_WATCHED = 'exec 3<&0; (read _ <&3; rm -rf "$0"; kill -KILL 0) & exec "$@" </dev/null 3<&-'
+# closes and the watcher takes the whole process group down. It is nobody's child, so that killing
+# our process tree spares it. `$0` is the private folder.
+_WATCHED = 'exec 3<&0; ( (read _ <&3; rm -rf "$0"; kill -KILL 0) & ); exec "$@" </dev/null 3<&-'
 _LOG_TAIL_BYTES = 4096
 
 

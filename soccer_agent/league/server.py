@@ -89,7 +89,9 @@ def _start_with_own_seed(command: list[str], stack: ExitStack) -> OwnedProcess:
 
 
 @contextmanager
-def start_server(venue: Venue, settings: ServerSettings, fixed_port: int | None = None) -> Iterator[ManagedServer]:
+def start_server(
+    venue: Venue, settings: ServerSettings, fixed_port: int | None = None
+) -> Iterator[ManagedServer]:
     """Start a server on free ports. A client's handshake tells when it is ready."""
     with ExitStack() as stack:
         port = _reserve_ports(stack, fixed_port)

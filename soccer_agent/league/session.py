@@ -16,10 +16,11 @@ from soccer_agent.agents.ledger import Ledger
 from soccer_agent.agents.shooter import play_shooter
 from soccer_agent.agents.trainer import LateError, Trainer, warm_up_rules
 from soccer_agent.client import JoinError, PlayerClient, ServerLostError, TrainerClient
-from soccer_agent.errors import RunError
+from soccer_agent.errors import InputError, RunError
 from soccer_agent.league.process import OwnedProcess
 from soccer_agent.league.server import start_server
 from soccer_agent.league.venue import Venue
+from soccer_agent.protocol.commands import checked_team
 from soccer_agent.sim.settings import ServerSettings
 
 Result = TypeVar("Result")
@@ -31,10 +32,22 @@ _DEFAULT_PORT = 6000
 
 
 class Guest(Struct, frozen=True):
-    """Somebody else's defender. `{host}`, `{port}` and `{team}` in its command are filled in."""
+    """Somebody else's defender. `{host}`, `{port}` and `{team}` in its command are filled in.
+
+    With `shooters`, others have started both players, and `name` is only a name.
+    """
 
     name: str
     team: str = DEFENDERS
+    shooters: str | None = None
+
+    def __post_init__(self) -> None:
+        if checked_team(self.team) == checked_team(self.shooters or SHOOTERS):
+            raise InputError(f"the defender and the shooter cannot both play for {self.team}")
+        try:
+            shlex.split(self.name)
+        except ValueError as error:
+            raise InputError(f"the command cannot be split into words: {error}") from error
 
     def start(self, host: str, port: int) -> OwnedProcess:
         words = shlex.split(self.name)
@@ -106,7 +119,9 @@ class Session:
                 self.take_down()
                 rebuilds = 1 if len(ledger.tracks) > counted else rebuilds + 1
                 counted = len(ledger.tracks)
-                never_worked = not self.description or (isinstance(error, LateError) and not counted)
+                never_worked = not self.description or (
+                    isinstance(error, LateError) and not counted
+                )
                 if never_worked or rebuilds > _MAX_REBUILDS:
                     raise
 
@@ -119,7 +134,7 @@ class Session:
             self._spawn(stack, _watch(server.process, "the server"))
         connection = TrainerClient(host, port + 1, join_timeout_s=wait_s)
         client = await self._unless_a_helper_fails(stack.enter_async_context(connection))
-        self.trainer = Trainer(client, guest.team if guest else DEFENDERS)
+        self.trainer = Trainer(client, *((guest.team, guest.shooters or SHOOTERS) if guest else ()))
         await self.trainer.step()
         if not client.server_parameters:
             raise ServerLostError(f"the server at {host}:{port} did not send its parameters")
@@ -131,18 +146,21 @@ class Session:
         # The trainer keeps the cycles going meanwhile, and stops play for a player to reconnect.
         gathering = asyncio.ensure_future(self.trainer.gather(3 * PATIENCE_S))
         stack.push_async_callback(_cancel, gathering)
-        self._spawn(stack, play_shooter(await join(SHOOTERS)))
-        if guest:
+        if not (guest and guest.shooters):
+            self._spawn(stack, play_shooter(await join(SHOOTERS)))
+        if guest and not guest.shooters:
             process = stack.enter_context(closing(guest.start(host, port)))
             self._spawn(stack, _watch(process, "the defender's command", fails_on_zero=False))
-        else:
+        elif not guest:
             self.defender_client = await join(DEFENDERS)
             defending = self._spawn(stack, self.defender.play(self.defender_client))
         await self._unless_a_helper_fails(asyncio.wait_for(gathering, None))
         if self._drives_defender:
             self._helpers.remove(defending)
             await _cancel(defending)
-        release = server.release if server else f"rcssserver (release 19 or later, at {host}:{port})"
+        release = (
+            server.release if server else f"rcssserver (release 19 or later, at {host}:{port})"
+        )
         self.description = describe_server(client.server_parameters, release, venue.protocol)
 
     def _spawn(self, stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -9,8 +9,8 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from soccer_agent.errors import InputError
+from soccer_agent.protocol.commands import check_protocol
 
-PROTOCOLS = (7, 18, 19)
 MQTT_PORT = 1883
 
 _ADDRESS = re.compile(r"(mqtt://)?([-\w.]+)(?::([0-9]{1,5}))?", re.ASCII)
@@ -31,8 +31,7 @@ class Venue(Struct, frozen=True):
 
     @classmethod
     def parse(cls, name: str = "auto", protocol: int = 7, real_time: bool = False) -> Self:
-        if protocol not in PROTOCOLS:
-            raise InputError(f"protocol {protocol} is not supported; choose 7, 18 or 19")
+        check_protocol(protocol)
         program = real_server_command()[0]
         if name == "auto":  # A server that the user has named is never silently replaced.
             found = shutil.which(program) or os.environ.get("RCSSSERVER")

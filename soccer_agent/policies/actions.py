@@ -22,7 +22,7 @@ def order_turn(mind: Record, turn_deg: float) -> None:
     """Turn the body by this much, as far as its inertia allows."""
     rate = turn_rate(mind.speed_m)
     mind.command, mind.angle_deg = TURN, clamp(wrap_deg(turn_deg) / rate, -180.0, 180.0)
-    mind.expected_turn_deg, mind.expected_speed_m = mind.angle_deg * rate, mind.speed_m
+    mind.expected_turn_deg = mind.angle_deg * rate
 
 
 @inlined

@@ -20,16 +20,15 @@ CHAMPION_PATH = Path(__file__).with_name("champion.json")
 
 BUILT_IN = {
     "straight": Policy("straight", "one_turn"),
-    "random": Policy("random", "one_turn", explore_deg=DEFAULT_EXPLORE_DEG),
     "planner": Policy("planner", "planner"),
 }
 
 
 class Provenance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """How a model was made. `drill` is None if it is unknown, or if there were many."""
+    """How a model was made. `drill` may be a name alone, or None if unknown or there were many."""
 
     method: str = "unknown"
-    drill: Drill | None = None
+    drill: Drill | str | None = None
     server: str | None = None
     seed: int | None = None
     settings: dict[str, int | float | str | bool] = {}
@@ -71,11 +70,15 @@ def _model(document: Any) -> Model:
     return msgspec.convert(document, Model)
 
 
-def load_policy(name: str) -> tuple[AnyPolicy, Drill | None]:
+def load_policy(
+    name: str, explore_deg: float = DEFAULT_EXPLORE_DEG
+) -> tuple[AnyPolicy, Drill | str | None]:
     """Return the policy that a built-in name, a model file or `FILE.py[:NAME]` stands for.
 
     With it comes the drill that it was trained for, if that is known.
     """
+    if name.lower() == "random":
+        return Policy("random", "one_turn", explore_deg=explore_deg), None
     if policy := BUILT_IN.get(name.lower()):
         return policy, None
     if name.lower() == "champion":
@@ -89,7 +92,7 @@ def load_policy(name: str) -> tuple[AnyPolicy, Drill | None]:
         return python_policy, None
     if not (path.suffix or path.exists()):
         raise InputError(
-            f"no policy is called '{name}'; give {', '.join(BUILT_IN)}, champion,"
+            f"no policy is called '{name}'; give straight, random, planner, champion,"
             " a model file or a Python file"
         )
     model = load_model(path)

@@ -98,6 +98,7 @@ def perceive(mind: Record, percept: Record, settings: Record) -> None:
         or _was_stopped(mind, percept, settings)
         or _ball_jumped(mind, percept, settings)
         or (judges_motion and not ball_moves)
+        or (percept.ball == UNSEEN and percept.speed_m == 0 and abs(mind.expected_turn_deg) < 3)
         or mind.cycle >= _GIVE_UP_CYCLES
     ):
         mind.playing = mind.committed = mind.knows_place = mind.cycle = 0
@@ -109,9 +110,9 @@ def perceive(mind: Record, percept: Record, settings: Record) -> None:
     if mind.saw_ball:
         mind.seen_before_m = mind.seen_m if mind.seen_m > 0 else percept.distance_m
         mind.seen_m = percept.distance_m
-    mind.speed_m = percept.speed_m
+    mind.speed_m = mind.expected_speed_m = percept.speed_m
     mind.command = WAIT
-    mind.expected_turn_deg = mind.expected_speed_m = mind.neck_moment_deg = 0.0
+    mind.expected_turn_deg = mind.neck_moment_deg = 0.0
     if not mind.playing:
         mind.neck_moment_deg = -mind.neck_deg
         mind.neck_deg = 0.0

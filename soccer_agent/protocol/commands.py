@@ -18,6 +18,7 @@ Switch: TypeAlias = Literal["on", "off"]
 
 TEAM_NAME = re.compile(r"[-\w]{1,15}", re.ASCII)
 _SAYABLE = re.compile(r"[-\w ().+*/?<>]{1,512}", re.ASCII)
+PROTOCOLS = (7, 18, 19)
 
 
 def _word(value: object) -> str:
@@ -36,7 +37,7 @@ def _checked(text: str, pattern: re.Pattern[str], rule: str) -> str:
     return text
 
 
-def _team(name: str) -> str:
+def checked_team(name: str) -> str:
     return _checked(name, TEAM_NAME, "a team name has 1 to 15 letters, digits, '-' or '_'")
 
 
@@ -76,7 +77,7 @@ class Init(Command, frozen=True):
     goalie: bool = False
 
     def wire(self) -> str:
-        team = "" if self.team is None else f" {_team(self.team)}"
+        team = "" if self.team is None else f" {checked_team(self.team)}"
         return f"(init{team} (version {self.protocol}){' (goalie)' * self.goalie})"
 
 
@@ -87,7 +88,7 @@ class Reconnect(Command, frozen=True):
     number: int
 
     def wire(self) -> str:
-        return f"(reconnect {_team(self.team)} {self.number})"
+        return f"(reconnect {checked_team(self.team)} {self.number})"
 
 
 class Bye(Command, frozen=True):
@@ -199,7 +200,7 @@ class MovePlayer(Command, frozen=True):
 
     def wire(self) -> str:
         pose = _words(self.x_m, self.y_m, self.body_deg, self.vx_m, self.vy_m)
-        return f"(move (player {_team(self.team)} {self.number}){pose})"
+        return f"(move (player {checked_team(self.team)} {self.number}){pose})"
 
 
 class ChangeMode(Command, frozen=True):
@@ -212,7 +213,7 @@ class ChangePlayerType(Command, frozen=True):
     player_type: int
 
     def wire(self) -> str:
-        return f"(change_player_type {_team(self.team)} {self.number} {self.player_type})"
+        return f"(change_player_type {checked_team(self.team)} {self.number} {self.player_type})"
 
 
 class Announce(Command, frozen=True):
@@ -252,3 +253,8 @@ class TeamNames(Command, frozen=True):
 
 class Start(Command, frozen=True):
     """Kick off."""
+
+
+def check_protocol(protocol: int) -> None:
+    if protocol not in PROTOCOLS:
+        raise CommandError(f"protocol {protocol} is not supported; choose 7, 18 or 19")

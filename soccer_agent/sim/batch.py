@@ -15,8 +15,12 @@ from soccer_agent.sim.physics import MOVER, Rows
 from soccer_agent.sim.settings import ServerSettings
 from soccer_agent.sim.trial import IN_PLAY, MAX_CYCLES, OUTCOME, judge, set_up
 
-RELEASE = "physics of 19.0.0"
 BALL, DEFENDER, SHOOTER = range(3)
+
+
+def describe(protocol: int) -> str:
+    """Name this simulator as results show it."""
+    return f"batch (physics of release 19), protocol {protocol}"
 
 
 @compiled

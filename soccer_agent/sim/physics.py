@@ -136,7 +136,9 @@ def dash(player: Record, power: float, direction_deg: float) -> None:
 
 
 @inlined
-def kick(player: Record, ball: Record, power: float, direction_deg: float, settings: Record) -> bool:
+def kick(
+    player: Record, ball: Record, power: float, direction_deg: float, settings: Record
+) -> bool:
     """Return whether the ball was within reach."""
     dx, dy = ball.x - player.x, ball.y - player.y
     distance = length(dx, dy)

@@ -64,7 +64,9 @@ def off_pitch(x: float, y: float) -> bool:
 
 
 @inlined
-def judge(outcome: Record, ball_x: float, ball_y: float, x: float, y: float, settings: Record) -> int:
+def judge(
+    outcome: Record, ball_x: float, ball_y: float, x: float, y: float, settings: Record
+) -> int:
     """Count one more cycle and return its verdict, for a defender at (x, y)."""
     distance_m = length(ball_x - x, ball_y - y)
     outcome.cycles += 1

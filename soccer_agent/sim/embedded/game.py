@@ -16,7 +16,6 @@ from soccer_agent.sim.settings import ServerSettings
 from soccer_agent.sim.trial import off_pitch
 
 _TEAM_SIZE = 11
-_PROTOCOLS = (7, 18, 19)
 _MODES = ("before_kick_off", "play_on", "kick_off_l", "kick_off_r")
 _HEARING_M = 50.0
 
@@ -43,7 +42,7 @@ class Game:
     def admit(self, seat: Seat, request: c.Command, as_trainer: bool) -> str | None:
         """Seat a client and greet it, or return why not."""
         match request:
-            case c.Init(protocol=protocol) if protocol not in _PROTOCOLS:
+            case c.Init(protocol=protocol) if protocol not in c.PROTOCOLS:
                 return "illegal_client_version"
             case c.Init(None, protocol) if as_trainer:
                 if not self.parameters["coach"]:

@@ -1,0 +1,36 @@
+"""95% intervals for rates, and for differences between them."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+Interval = tuple[float, float]
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def wilson(successes: int, trials: int) -> Interval:
+    """In closed form, as importing SciPy's would add half a second to every command."""
+    if trials == 0:
+        return 0.0, 1.0
+    centre = (successes + _Z**2 / 2) / (trials + _Z**2)
+    half = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4) / (trials + _Z**2)
+    return (centre - half if successes else 0.0), (centre + half if successes < trials else 1.0)
+
+
+def paired_difference(wins: int, losses: int, trials: int) -> Interval:
+    """Agresti and Min's interval, from the shots that only one of two defenders caught."""
+    gained, lost, total = wins + 0.5, losses + 0.5, trials + 2
+    half = _Z * math.sqrt(gained + lost - (gained - lost) ** 2 / total) / total
+    return max((gained - lost) / total - half, -1.0), min((gained - lost) / total + half, 1.0)
+
+
+def mean_interval(values: Sequence[float]) -> Interval:
+    """Student's interval for the mean over independent runs."""
+    from scipy import stats
+
+    if len(values) < 2:
+        return -math.inf, math.inf
+    mean = sum(values) / len(values)
+    half = float(stats.sem(values) * stats.t.ppf(0.975, len(values) - 1))
+    return mean - half, mean + half

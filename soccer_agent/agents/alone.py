@@ -1,0 +1,48 @@
+"""One player in a process of its own."""
+
+from collections.abc import Coroutine
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Self
+
+import uvloop
+from msgspec import Struct
+
+from soccer_agent.agents.defender import Defender
+from soccer_agent.agents.joining import join_team
+from soccer_agent.agents.shooter import play_shooter
+from soccer_agent.client import PlayerClient
+from soccer_agent.policies.policy import AnyPolicy
+from soccer_agent.protocol.commands import check_protocol, checked_team
+
+_JOIN_WAIT_S = 10.0
+
+
+class Address(Struct, frozen=True):
+    host: str
+    port: int
+    protocol: int
+    team: str
+
+    @classmethod
+    def checked(cls, host: str, port: int, protocol: int, team: str) -> Self:
+        check_protocol(protocol)
+        return cls(host, port, protocol, checked_team(team))
+
+    def join(self) -> AbstractAsyncContextManager[PlayerClient]:
+        return join_team(self.team, self.host, self.port, self.protocol, _JOIN_WAIT_S)
+
+
+def run(work: Coroutine[Any, Any, None]) -> None:
+    uvloop.run(work)
+
+
+async def defend(address: Address, policy: AnyPolicy, seed: int) -> None:
+    defender = Defender()
+    defender.adopt(policy, seed, "")
+    async with address.join() as client:
+        await defender.play(client)
+
+
+async def shoot(address: Address) -> None:
+    async with address.join() as client:
+        await play_shooter(client)

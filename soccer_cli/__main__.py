@@ -1,0 +1,3 @@
+from soccer_cli.main import main
+
+main()

@@ -1,0 +1,134 @@
+"""The commands that run one part alone: an agent, the embedded server or the dashboard."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from soccer_agent.errors import InputError, needs_extra
+from soccer_cli import options as o
+
+play = typer.Typer(help="Run one agent on a server that is already running.", no_args_is_help=True)
+
+Host = Annotated[str, Option(envvar="SOCCER_HOST", help="The server's host.")]
+PlayerPort = Annotated[
+    int, Option(envvar="SOCCER_PORT", min=1, max=65535, help="The server's port for players.")
+]
+Team = Annotated[str, Option(help="The team to join.")]
+Broker = Annotated[
+    str | None,
+    Option(
+        envvar="SOCCER_BROKER",
+        metavar="HOST[:PORT]",
+        help="Serve the league at this MQTT broker, and rejoin the server whenever it is lost.",
+    ),
+]
+
+
+@play.command()
+def defender(
+    policy: Annotated[
+        str | None,
+        Argument(help="A built-in name, a model file or FILE.py[:NAME]. [default: champion]"),
+    ] = None,
+    host: Host = "127.0.0.1",
+    port: PlayerPort = 6000,
+    team: Team = "Defenders",
+    protocol: o.Protocol = 7,
+    seed: o.Seed = 0,
+    broker: Broker = None,
+) -> None:
+    """Defend from sight alone, under any trainer."""
+    from soccer_agent.agents import alone
+    from soccer_agent.policies.model import load_policy
+
+    address = alone.Address.checked(host, port, protocol, team)
+    if not broker:
+        alone.run(alone.defend(address, load_policy(policy or "champion")[0], seed))
+        return
+    if policy:
+        raise InputError("a league's defender gets its policy from the bus; name none")
+    with needs_extra("league"):
+        from soccer_agent.league import members
+    alone.run(members.serve_defender(address, broker))
+
+
+@play.command()
+def shooter(
+    host: Host = "127.0.0.1",
+    port: PlayerPort = 6000,
+    team: Team = "Shooters",
+    protocol: o.Protocol = 7,
+    broker: Broker = None,
+) -> None:
+    """Kick whenever our trainer calls."""
+    from soccer_agent.agents import alone
+
+    address = alone.Address.checked(host, port, protocol, team)
+    if not broker:
+        alone.run(alone.shoot(address))
+        return
+    with needs_extra("league"):
+        from soccer_agent.league import members
+    alone.run(members.serve_shooter(address, broker))
+
+
+@play.command()
+def trainer(
+    host: Host = "127.0.0.1",
+    port: Annotated[
+        int, Option(min=1, max=65535, help="The server's port for the trainer.")
+    ] = 6001,
+    team: Annotated[str, Option(help="The defender's team.")] = "Defenders",
+    shooters: Annotated[str, Option(help="The shooter's team.")] = "Shooters",
+    drill: o.DrillName = "stone",
+    trials: o.Trials = 3000,
+    protocol: o.Protocol = 7,
+    seed: o.Seed = 0,
+    broker: Broker = None,
+    as_json: o.Json = False,
+) -> None:
+    """Set shots up for a shooter and a defender that others have started, and judge them."""
+    from soccer_agent.agents import alone
+
+    address = alone.Address.checked(host, port, protocol, team)
+    if broker:
+        with needs_extra("league"):
+            from soccer_agent.league.desk import serve_trainer
+        alone.run(serve_trainer(address, broker))
+        return
+    from soccer_agent.drills import load_drill
+    from soccer_agent.league.session import Guest
+    from soccer_agent.league.venue import Venue
+    from soccer_cli.output import show_results
+    from soccer_cli.trials import play_trials
+    from training.workers import Workers
+
+    venue = Venue("attached", protocol, host=host, port=port - 1)
+    guest = Guest(f"team {team}", team, shooters)
+    (evaluation,) = play_trials([guest], load_drill(drill), venue, Workers(1), trials, seed)
+    show_results([evaluation.result], as_json)
+
+
+def server(
+    options: Annotated[list[str] | None, Argument(metavar="[server::NAME=VALUE]...")] = None,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Run the embedded server. It takes rcssserver's options."""
+    from soccer_agent.sim.embedded.server import serve
+
+    serve(options or [], host)
+
+
+def dashboard(
+    broker: Annotated[
+        str, Option(envvar="SOCCER_BROKER", metavar="HOST[:PORT]", help="The league's MQTT broker.")
+    ] = "127.0.0.1",
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535)] = 8080,
+) -> None:
+    """Watch a league in the browser."""
+    with needs_extra("league"):
+        from evaluation.dashboard import serve
+
+    serve(broker, host, port)

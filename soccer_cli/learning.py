@@ -1,0 +1,221 @@
+"""The commands that learn offline: train and evolve."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from soccer_agent.errors import InputError, needs_extra
+from soccer_cli import options as o
+
+if TYPE_CHECKING:
+    from soccer_agent.drills import Drill
+    from soccer_agent.league.venue import Venue
+    from soccer_agent.policies.model import Model
+    from training.dataset import Dataset
+    from training.regression import Fit, Generation, Method
+    from training.steering.evolve import Check
+
+DEFAULT_GENERATIONS = 1500
+
+
+@contextmanager
+def _training_progress(
+    title: str, venue: "Venue"
+) -> Iterator[Callable[[int, int, float, float], None]]:
+    """Yield a function of the generation, their total, and the best and mean fitness."""
+    from soccer_cli.output import progress_bar
+
+    with ExitStack() as stack:
+        curve, advance = None, None
+        if venue.kind == "league":
+            with needs_extra("league"):
+                from soccer_agent.league.submit import training_curve
+            curve = stack.enter_context(training_curve(venue, title))
+
+        def record(generation: int, total: int, best: float, mean: float) -> None:
+            nonlocal advance
+            advance = advance or stack.enter_context(progress_bar(title, total))
+            advance(generation)
+            if curve is not None:
+                curve.append((generation, best, mean))
+
+        yield record
+
+
+def check_fitness(fitness: str, method: str, paper: bool) -> None:
+    if fitness == "success" and (method != "coco" or paper):
+        raise InputError("--fitness success goes with --method coco, and without --paper")
+
+
+def train_one_turn(
+    dataset: "Dataset | None",
+    drill: "Drill | None",
+    method: "Method",
+    paper: bool,
+    seed: int,
+    jobs: int,
+    venue: "Venue",
+) -> "tuple[Model, Fit]":
+    """Fit the dataset's turns; without one, fit success on the drill."""
+    from soccer_agent.drills import DRILLS
+    from training.interceptor import train_on_success, train_on_turns
+
+    with _training_progress(f"Training ({method})", venue) as record:
+
+        def report(done: "Generation") -> None:
+            record(done.number, done.total, done.best_fitness, done.mean_fitness)
+
+        if dataset is None:
+            task = drill or DRILLS["stone"]
+            return train_on_success(
+                task, seed=seed, protocol=venue.protocol, jobs=jobs, on_generation=report
+            )
+        return train_on_turns(
+            dataset, method, seed=seed, paper=paper, jobs=jobs, drill=drill, on_generation=report
+        )
+
+
+def _venue(server: str, protocol: int) -> "Venue":
+    from soccer_agent.league.venue import Venue
+
+    return Venue.parse(server if server.startswith("mqtt://") else "batch", protocol)
+
+
+def train(
+    data: Annotated[
+        Path | None, Argument(metavar="[DATA.csv]", help="Not needed with --fitness success.")
+    ] = None,
+    out: o.OutFile = Path("model.json"),
+    method: o.Method = "coco",
+    fitness: o.Fitness = "mse",
+    samples: o.Samples = None,
+    paper: o.Paper = False,
+    drill: Annotated[
+        str | None, Option(help="The drill to train for. [default: the dataset's, or stone]")
+    ] = None,
+    server: o.League = "batch",
+    protocol: o.Protocol = 7,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Train a one-turn network."""
+    from soccer_agent.drills import load_drill
+    from soccer_cli.output import claim_files, show
+    from training.dataset import read_dataset
+    from training.workers import Workers
+
+    check_fitness(fitness, method, paper)
+    if data is None and fitness == "mse":
+        raise InputError("name a dataset, or train without one with --fitness success")
+    if data and data.resolve() == out.resolve():
+        raise InputError(f"--out {out} would overwrite the dataset")
+    dataset = read_dataset(data).first(samples) if data else None
+    if dataset and fitness == "success":
+        drill = drill or dataset.drill
+    task, venue = load_drill(drill) if drill else None, _venue(server, protocol)
+    claim_files(out, overwrite=force)
+    turns = dataset if fitness == "mse" else None
+    model, fit = train_one_turn(turns, task, method, paper, seed, Workers(jobs).jobs, venue)
+    model.save(out)
+    result = {
+        "model": str(out),
+        "method": method,
+        "structure": fit.network.structure,
+        "samples": model.provenance.settings["samples"],
+        "mse": fit.mse if turns else None,
+        "fitness": fit.fitness,
+        "seconds": fit.seconds,
+        "seed": seed,
+    }
+    quality = (
+        f"MSE {fit.mse:.1f} deg² (fitness {fit.fitness:.1f})"
+        if turns
+        else f"{fit.fitness:.1%} of its training shots in batch"
+    )
+    sentence = (
+        f"{method}: hidden units {fit.network.structure}, {quality},"
+        f" {result['samples']:,} samples, {fit.seconds:.1f} s; written to {out}"
+    )
+    show(result, sentence, as_json)
+
+
+def evolve(
+    out: o.OutFile = Path("model.json"),
+    generations: Annotated[int, Option(min=1, max=1_000_000)] = DEFAULT_GENERATIONS,
+    shots: Annotated[
+        Literal["uniform", "schedule", "coevolved"],
+        Option(help="Draw training shots evenly, from easy to hard, or by coevolution."),
+    ] = "uniform",
+    curriculum: Annotated[
+        bool, Option("--curriculum", help="Short for --shots coevolved.")
+    ] = False,
+    drill: Annotated[
+        str | None, Option(help="Train on this drill alone. [default: a broad family of shots]")
+    ] = None,
+    server: o.League = "batch",
+    protocol: o.Protocol = 7,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+    resume: o.Resume = False,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Evolve a defender that steers every cycle, in the batch simulator."""
+    from soccer_agent.drills import load_drill
+    from soccer_cli.output import claim_files, note, resumable, show
+    from training.steering.evolve import Plan, evolve
+
+    venue = _venue(server, protocol)
+    plan = Plan(
+        generations=generations,
+        shots="coevolved" if curriculum else shots,
+        drill=load_drill(drill) if drill else None,
+        protocol=protocol,
+        seed=seed,
+    )
+    checkpoint = out.with_suffix(".checkpoint.json")
+    claim_files(out, overwrite=force)
+    claim_files(checkpoint, overwrite=force or resume)
+    note(f"The best network so far is kept in {checkpoint}")
+    started_s, best_rate = time.monotonic(), 0.0
+
+    def keep(model: "Model", check: "Check") -> None:
+        nonlocal best_rate
+        best_rate = check.success_rate
+        model.save(checkpoint)
+
+    settings = ("evolve", str(out.resolve()), plan)
+    with (
+        resumable(settings, jobs=jobs, scheduler=scheduler, resume=resume) as workers,
+        _training_progress("Evolving", venue) as record,
+    ):
+        model, check = evolve(
+            plan,
+            workers,
+            lambda done, rate: record(done, generations, best_rate or rate, rate),
+            keep,
+        )
+        model.save(out)
+    checkpoint.unlink()
+    result = {
+        "model": str(out),
+        "method": "evolve",
+        "structure": model.network.structure,
+        "generation": check.generation,
+        "held_out_success_rate": check.success_rate,
+        "server": model.provenance.server,
+        "seconds": time.monotonic() - started_s,
+        "seed": seed,
+    }
+    sentence = (
+        f"Generation {check.generation} was chosen, with {check.success_rate:.1%} of the held-out"
+        f" shots in batch; written to {out}. Score it with `soccer evaluate`."
+    )
+    show(result, sentence, as_json)

@@ -1,0 +1,225 @@
+"""The commands that play trials: run, collect and evaluate."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from soccer_agent.errors import InputError
+from soccer_cli import options as o
+
+if TYPE_CHECKING:
+    from evaluation.collect import Collection
+    from evaluation.evaluate import Evaluation
+    from soccer_agent.drills import Drill
+    from soccer_agent.league.playing import Contender
+    from soccer_agent.league.venue import Venue
+    from training.workers import Workers
+
+REPORT_FILES = ("report.html", "results.json", "results.csv")
+
+
+def _where(drill: str, server: str, protocol: int, real_time: bool) -> "tuple[Drill, Venue]":
+    from soccer_agent.drills import load_drill
+    from soccer_agent.league.venue import Venue
+    from soccer_cli.output import note
+
+    task, venue = load_drill(drill), Venue.parse(server, protocol, real_time)
+    if server == "auto" and venue.kind == "embedded":
+        note("There is no rcssserver on PATH, so this runs on the embedded server.")
+    return task, venue
+
+
+def _explore_deg(explore: float | None, paper: bool) -> float:
+    from soccer_agent.policies.model import DEFAULT_EXPLORE_DEG, PAPER_EXPLORE_DEG
+
+    if explore is not None:
+        return explore
+    return PAPER_EXPLORE_DEG if paper else DEFAULT_EXPLORE_DEG
+
+
+def _collect(
+    path: Path,
+    drill: "Drill",
+    venue: "Venue",
+    workers: "Workers",
+    successes: int,
+    explore_deg: float,
+    seed: int,
+) -> "Collection":
+    from evaluation.collect import collect
+    from soccer_cli.output import progress_bar
+
+    with progress_bar("Collecting successes", successes) as advance:
+        return collect(
+            path,
+            drill,
+            venue,
+            workers,
+            successes=successes,
+            explore_deg=explore_deg,
+            seed=seed,
+            on_progress=advance,
+        )
+
+
+def play_trials(
+    contenders: "list[Contender]",
+    drill: "Drill",
+    venue: "Venue",
+    workers: "Workers",
+    trials: int,
+    seed: int,
+) -> "list[Evaluation]":
+    from evaluation.evaluate import evaluate
+    from soccer_cli.output import progress_bar
+
+    with progress_bar("Playing trials", trials) as advance:
+        return evaluate(
+            contenders, drill, venue, workers, trials=trials, seed=seed, on_progress=advance
+        )
+
+
+def run(
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder. [default: a new one in runs/]")
+    ] = None,
+    successes: o.Successes = 1000,
+    explore: o.Explore = None,
+    method: o.Method = "coco",
+    fitness: o.Fitness = "mse",
+    samples: o.Samples = None,
+    trials: o.Trials = 3000,
+    paper: o.Paper = False,
+    drill: o.DrillName = "stone",
+    server: o.Server = "auto",
+    protocol: o.Protocol = 7,
+    real_time: o.RealTime = False,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+    resume: o.Resume = False,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Collect, train, evaluate beside the untrained defender, and report."""
+    from soccer_agent.policies.model import BUILT_IN
+    from soccer_cli.learning import check_fitness, train_one_turn
+    from soccer_cli.output import claim_folder, note, resumable, show_results
+    from training.dataset import check_samples, read_dataset
+
+    task, venue = _where(drill, server, protocol, real_time)
+    check_fitness(fitness, method, paper)
+    check_samples("the collection", successes, samples)
+    explore_deg = _explore_deg(explore, paper)
+    training = (successes, explore_deg, method, fitness, samples, paper)
+    settings = ("run", str(out and out.resolve()), task, venue, *training, trials, seed)
+    names = ("data.csv", "model.json", *REPORT_FILES)
+    with (
+        claim_folder(out, names, overwrite=force or resume) as folder,
+        resumable(settings, jobs=jobs, scheduler=scheduler, resume=resume) as workers,
+    ):
+        _collect(folder / "data.csv", task, venue, workers, successes, explore_deg, seed)
+        dataset = read_dataset(folder / "data.csv").first(samples)
+        turns = dataset if fitness == "mse" else None
+        model, fit = train_one_turn(turns, task, method, paper, seed, workers.jobs, venue)
+        model.save(folder / "model.json")
+        contenders: list[Contender] = [
+            BUILT_IN["straight"],
+            model.policy(str(folder / "model.json")),
+        ]
+        evaluations = play_trials(contenders, task, venue, workers, trials, seed)
+        show_results([evaluation.result for evaluation in evaluations], as_json)
+
+        from evaluation.report import write_run_report
+
+        write_run_report(folder, evaluations, dataset=dataset, model=model, fit=fit)
+        note(f"The dataset, the model and report.html are in {folder}")
+
+
+def collect(
+    out: o.OutFile = Path("data.csv"),
+    successes: o.Successes = 1000,
+    explore: o.Explore = None,
+    paper: o.Paper = False,
+    drill: o.DrillName = "stone",
+    server: o.Server = "auto",
+    protocol: o.Protocol = 7,
+    real_time: o.RealTime = False,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+    resume: o.Resume = False,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Collect a dataset of random turns and their outcomes."""
+    from soccer_cli.output import claim_files, resumable, show
+
+    task, venue = _where(drill, server, protocol, real_time)
+    claim_files(out, overwrite=force)
+    explore_deg = _explore_deg(explore, paper)
+    settings = ("collect", str(out.resolve()), task, venue, successes, explore_deg, seed)
+    with resumable(settings, jobs=jobs, scheduler=scheduler, resume=resume) as workers:
+        done = _collect(out, task, venue, workers, successes, explore_deg, seed)
+    sentence = (
+        f"{done.successes:,} successes in {done.trials:,} trials ({done.voided:,} void)"
+        f" of drill {done.drill} on {done.server}, written to {out}"
+    )
+    show(done, sentence, as_json)
+
+
+def evaluate(
+    policies: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[POLICY]...",
+            help="straight, random, planner, champion, a model file, or FILE.py[:NAME].",
+        ),
+    ] = None,
+    command: Annotated[
+        str | None,
+        Option(help="Judge somebody else's defender. {host}, {port} and {team} are filled in."),
+    ] = None,
+    team: Annotated[str, Option(help="The team that --command joins as.")] = "Defenders",
+    trials: o.Trials = 3000,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a report here.")] = None,
+    paper: o.Paper = False,
+    drill: o.DrillName = "stone",
+    server: o.Server = "auto",
+    protocol: o.Protocol = 7,
+    real_time: o.RealTime = False,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+    resume: o.Resume = False,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Score defenders. Several meet the same shots, and are compared with the first."""
+    from soccer_agent.league.session import Guest
+    from soccer_agent.policies.model import load_policy
+    from soccer_cli.output import claim_files, note, resumable, show_results
+
+    task, venue = _where(drill, server, protocol, real_time)
+    contenders: list[Contender] = []
+    for name in policies or []:
+        policy, home = load_policy(name, _explore_deg(None, paper))
+        if home and not task.is_same(home):
+            note(f"{name} was trained on {task.contrast(home)}.")
+        contenders.append(policy)
+    if command is not None:
+        contenders.append(Guest(command, team))
+    if not contenders:
+        raise InputError("name a policy, such as `soccer evaluate planner`, or give --command")
+    if out:
+        claim_files(*(out / name for name in REPORT_FILES), overwrite=force or resume)
+    settings = ("evaluate", str(out and out.resolve()), contenders, task, venue, trials, seed)
+    with resumable(settings, jobs=jobs, scheduler=scheduler, resume=resume) as workers:
+        evaluations = play_trials(contenders, task, venue, workers, trials, seed)
+        show_results([evaluation.result for evaluation in evaluations], as_json)
+        if out:
+            from evaluation.report import write_run_report
+
+            write_run_report(out, evaluations)
+            note(f"The report is {out / 'report.html'}")
