@@ -1,0 +1,118 @@
+"""The report of `soccer run` and `soccer evaluate --out`."""
+
+from pathlib import Path
+
+from msgspec import structs
+
+from evaluation.evaluate import Evaluation, Result
+from evaluation.report.page import Headline, Page, Section, Table, write_page
+from evaluation.report.training import training_section
+from evaluation.report.trials import bins_by, origin, replay_section, success_section
+from evaluation.report.wording import percent_range, points
+from soccer_agent.drills import Drill
+from soccer_agent.errors import InputError
+from soccer_agent.files import write_json
+from soccer_agent.policies.model import Model
+from training.dataset import Dataset, write_table
+from training.regression import Fit
+
+
+def write_run_report(
+    folder: Path,
+    evaluations: list[Evaluation],
+    *,
+    dataset: Dataset | None = None,
+    model: Model | None = None,
+    fit: Fit | None = None,
+) -> None:
+    """Write report.html, results.json and results.csv for defenders that met the same shots."""
+    if not evaluations:
+        raise InputError("a report needs at least one evaluation")
+    results = [evaluation.result for evaluation in evaluations]
+    write_json(
+        folder / "results.json",
+        [
+            structs.asdict(one.result)
+            | {"by_distance": bins_by("distance", one), "by_aim": bins_by("aim", one)}
+            for one in evaluations
+        ],
+    )
+    write_records(folder / "results.csv", [result_record(result) for result in results])
+    sections = [
+        _result_section(results),
+        success_section(evaluations),
+        *([training_section(dataset, model, fit)] if model or fit else []),
+        replay_section(evaluations),
+        _drill_section(evaluations[0].drill),
+    ]
+    lead = f"{origin(results[0])}, with seed {results[0].seed}."
+    page = Page("Interception report", lead, [*map(result_headline, results)], sections)
+    write_page(folder / "report.html", page)
+
+
+def write_records(path: Path, records: list[dict[str, object]]) -> None:
+    write_table(path, list(records[0]), (list(record.values()) for record in records))
+
+
+def result_record(result: Result) -> dict[str, object]:
+    """Flatten a result into one row of a CSV file."""
+    record = structs.asdict(result)
+    record["ci95_low"], record["ci95_high"] = record.pop("ci95")
+    versus = record.pop("versus")
+    cells = (versus.policy, versus.difference, *versus.ci95) if versus else (None,) * 4
+    names = ("versus", "difference", "difference_low", "difference_high")
+    return record | dict(zip(names, cells, strict=True))
+
+
+def result_headline(result: Result) -> Headline:
+    interval = f"95% interval: {percent_range(result.ci95)}"
+    return Headline(result.policy, f"{result.success_rate:.1%}", interval)
+
+
+def _result_section(results: list[Result]) -> Section:
+    header = ("policy", "server", "successes", "success", "95% interval", "cycles", "false starts")
+    rows = [
+        (
+            result.policy,
+            result.server,
+            f"{result.successes:,} of {result.trials:,}",
+            f"{result.success_rate:.1%}",
+            percent_range(result.ci95),
+            f"{result.mean_cycles:.1f}" if result.mean_cycles else "–",
+            f"{result.false_starts:,}",
+            f"{result.voided:,}",
+        )
+        for result in results
+    ]
+    caption = "Cycles are the mean over successes. A void trial met a fault and was played again."
+    tables = [Table(caption, (*header, "void"), rows, text_columns=2)]
+    if differences := [
+        (result.policy, versus.policy, points(versus.difference, versus.ci95))
+        for result in results
+        if (versus := result.versus)
+    ]:
+        caption = "Paired differences: every defender met the same shots."
+        columns = ("policy", "minus", "difference (95% interval)")
+        tables.append(Table(caption, columns, differences, text_columns=2))
+    return Section("Results", tables=tables)
+
+
+def _drill_section(drill: Drill) -> Section:
+    def span(low: float, high: float) -> str:
+        return f"{low:g} to {high:g}" if low < high else f"{low:g}"
+
+    facts = {
+        "defender (m)": "({:g}, {:g})".format(*drill.defender),
+        "distance (m)": span(*drill.distance),
+        "bearing (degrees)": span(*drill.bearing),
+        "aim (degrees)": span(*drill.aim),
+        "power": span(*drill.power),
+    }
+    settings = structs.asdict(drill.server)
+    return Section(
+        "The drill",
+        tables=[
+            Table(f"Drill {drill.name}. Every range is uniform.", [*facts], [[*facts.values()]], 5),
+            Table("Server settings", [*settings], [[f"{v:g}" for v in settings.values()]], 5),
+        ],
+    )
