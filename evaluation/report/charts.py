@@ -15,7 +15,8 @@ from evaluation.report.page import Chart
 # Okabe and Ito's colours, which stay apart under colour blindness.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
 GREY = "#7b8794"
-_MAX_LABEL_LENGTH = 32
+_MAX_LABEL_LENGTH = 30
+_ROW_LETTERS, _KEY_LETTERS = 80, 7  # The widths of a legend, and of the line beside a label.
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -56,7 +57,8 @@ def chart(
         axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
         draw(axes)
         if labels := axes.get_legend_handles_labels()[1]:
-            columns = min(4, max(1, 80 // (max(map(len, labels)) + 8)))
+            one_row = sum(len(label) + _KEY_LETTERS for label in labels) <= _ROW_LETTERS
+            columns = len(labels) if one_row else 2
             figure.legend(loc="outside upper center", ncols=columns, columnspacing=1.2)
         image = io.BytesIO()
         figure.savefig(image, format="svg", dpi=150, metadata={"Date": None})

@@ -34,6 +34,7 @@ class Verdict(Struct, frozen=True):
     claim: str
     verdict: Outcome
     evidence: str
+    source: str
 
 
 class Reel(Struct, frozen=True):

@@ -64,9 +64,9 @@ def result_record(result: Result) -> dict[str, object]:
     return record | dict(zip(names, cells, strict=True))
 
 
-def result_headline(result: Result) -> Headline:
+def result_headline(result: Result, label: str | None = None) -> Headline:
     interval = f"95% interval: {percent_range(result.ci95)}"
-    return Headline(result.policy, f"{result.success_rate:.1%}", interval)
+    return Headline(label or result.policy, f"{result.success_rate:.1%}", interval)
 
 
 def _result_section(results: list[Result]) -> Section:

@@ -1,0 +1,1 @@
+"""Rerunning the two papers; docs/reproductions.md describes each comparison."""

@@ -1,0 +1,1 @@
+"""The free-space paper: coevolution with a tractability constraint."""

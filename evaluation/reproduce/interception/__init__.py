@@ -1,0 +1,1 @@
+"""The interception paper: a cooperative co-evolutionary GA against three baselines."""
