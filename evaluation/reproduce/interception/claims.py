@@ -104,7 +104,8 @@ def _training(study: Study) -> list[Verdict]:
 
         mean, interval = mean_difference(*fitness)
         gap = paper.TABLE3["coco"].mean - paper.TABLE3[method].mean
-        fitter.append((positive(interval, gap), f"Co-Co minus {name}: {signed(mean, interval)}"))
+        text = f"Co-Co minus {name}: {signed(mean, interval)}, where the paper has {gap:+.2f}"
+        fitter.append((positive(interval, gap), text))
 
         ratio, interval = deviation_ratio(*fitness)
         text = f"Co-Co's deviation over {name}'s: {_times(ratio, interval)}"
