@@ -32,23 +32,16 @@ def map_shots(
         size = 5 if venue.real_time else 200 if venue.kind == "league" else 50
         # Real servers start a second apart, so a short job gains nothing from many.
         most = min(math.ceil(shots.count / size), 1 + math.isqrt(shots.count * 50 // size // 150))
-    if any(isinstance(c, Guest) and c.port for c in contenders):
+    if any(isinstance(contender, Guest) and contender.port for contender in contenders):
         most = 1
     stretches = (
         Shots(shots.drill, shots.seed, first, min(size, shots.first + shots.count - first))
         for first in range(shots.first, shots.first + shots.count, size)
     )
-    in_threads = venue.kind == "batch" and compiled
-    if venue.kind in ("attached", "league"):
-        # These are one server, which a cluster cannot share. A second request to the league waits
-        # in its queue, so that the trainer never idles.
-        workers = workers.local(2 if venue.kind == "league" else 1)
-        with workers:
-            yield from workers.map(function, stretches, result_type)
-    else:
-        yield from workers.map(
-            function, stretches, result_type, holds_gil=not in_threads, most=most
-        )
+    if venue.kind in ("attached", "league"):  # One server, which admits one trainer.
+        workers = workers.in_this_thread()
+    holds_gil = venue.kind != "batch" or not compiled
+    return workers.map(function, stretches, result_type, holds_gil=holds_gil, most=most)
 
 
 def busy_seconds(spans: Iterable[Span]) -> float:

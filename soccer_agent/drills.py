@@ -80,8 +80,10 @@ DRILLS = {
 }
 
 
-def load_drill(name_or_path: str | Path) -> Drill:
+def load_drill(name_or_path: str | Path | Drill) -> Drill:
     """Return a built-in drill, or read one from a TOML file."""
+    if isinstance(name_or_path, Drill):
+        return name_or_path
     if drill := DRILLS.get(str(name_or_path).lower()):
         return drill
     path = Path(name_or_path)

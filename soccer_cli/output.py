@@ -25,7 +25,6 @@ _LOG_INTERVAL_S = 10.0
 
 # Names and paths are users' text, never markup.
 _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False)
-_stdout = Console(markup=False, highlight=False, emoji=False)
 
 
 def note(text: str) -> None:
@@ -42,7 +41,8 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(title, justify="right" if index else "left", overflow="fold")
     for row in rows:
         table.add_row(*row)
-    _stdout.print(table, width=None if _stdout.is_terminal else 200, crop=False)
+    width = None if sys.stdout.isatty() else 200
+    Console(markup=False, highlight=False, emoji=False, width=width).print(table)
 
 
 def show_results(results: Sequence["Result"], as_json: bool) -> None:

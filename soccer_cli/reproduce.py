@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from soccer_cli import options as o
-from soccer_cli.trials import _where
+from soccer_cli.trials import task_and_venue
 
 if TYPE_CHECKING:
     from evaluation.reproduce.output import Reproduction
@@ -53,7 +53,7 @@ def interception(
     from evaluation.reproduce.output import FILES
     from soccer_cli.output import claim_folder, progress_bar, resumable
 
-    plan = Plan(*_where(drill, server, protocol, real_time=False), runs, trials, seed)
+    plan = Plan(*task_and_venue(drill, server, protocol, real_time=False), runs, trials, seed)
     settings = ("reproduce interception", str(out and out.resolve()), plan)
     with (
         claim_folder(out, (*FILES, *DATA_FILES.values()), overwrite=force or resume) as folder,

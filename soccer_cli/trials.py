@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 REPORT_FILES = ("report.html", "results.json", "results.csv")
 
 
-def _where(drill: str, server: str, protocol: int, real_time: bool) -> "tuple[Drill, Venue]":
+def task_and_venue(
+    drill: str, server: str, protocol: int, real_time: bool
+) -> "tuple[Drill, Venue]":
     from soccer_agent.drills import load_drill
     from soccer_agent.league.venue import Venue
     from soccer_cli.output import note
@@ -108,7 +110,7 @@ def run(
     from soccer_cli.output import claim_folder, note, resumable, show_results
     from training.dataset import check_samples, read_dataset
 
-    task, venue = _where(drill, server, protocol, real_time)
+    task, venue = task_and_venue(drill, server, protocol, real_time)
     check_fitness(fitness, method, paper)
     check_samples("the collection", successes, samples)
     explore_deg = _explore_deg(explore, paper)
@@ -156,7 +158,7 @@ def collect(
     """Collect a dataset of random turns and their outcomes."""
     from soccer_cli.output import claim_files, resumable, show
 
-    task, venue = _where(drill, server, protocol, real_time)
+    task, venue = task_and_venue(drill, server, protocol, real_time)
     claim_files(out, overwrite=force)
     explore_deg = _explore_deg(explore, paper)
     settings = ("collect", str(out.resolve()), task, venue, successes, explore_deg, seed)
@@ -201,7 +203,7 @@ def evaluate(
     from soccer_agent.policies.model import load_policy
     from soccer_cli.output import claim_files, note, resumable, show_results
 
-    task, venue = _where(drill, server, protocol, real_time)
+    task, venue = task_and_venue(drill, server, protocol, real_time)
     contenders: list[Contender] = []
     for name in policies or []:
         policy, home = load_policy(name, _explore_deg(None, paper))

@@ -1,14 +1,16 @@
 """Where tasks run: in this thread, on local cores, or on a Dask cluster."""
 
+import contextlib
 import itertools
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from multiprocessing.queues import SimpleQueue
 from typing import Self, TypeVar, cast
 
 import loky
@@ -22,7 +24,17 @@ Result = TypeVar("Result")
 _SCHEDULER_TIMEOUT_S = 10
 
 
-def _follow_parent(parent_pid: int) -> None:
+def _core_queue(workers: int) -> "SimpleQueue[int] | None":
+    """Hand out cores, if the workers need them all anyway."""
+    if sys.platform != "linux" or workers < len(cores := sorted(os.sched_getaffinity(0))):
+        return None
+    queue: SimpleQueue[int] = loky.backend.get_context().SimpleQueue()
+    for core in itertools.islice(itertools.cycle(cores), workers):
+        queue.put(core)
+    return queue
+
+
+def _prepare_worker(parent_pid: int, cores: "SimpleQueue[int] | None") -> None:
     """Leave Ctrl-C to the parent, and end when it does, even after `kill -9`."""
 
     def watch() -> None:
@@ -32,6 +44,12 @@ def _follow_parent(parent_pid: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    if sys.platform == "linux" and cores:
+        # A worker and the server that it starts take turns. On one core, and without interrupting
+        # each other at every datagram, they need a third less time.
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {cores.get()})
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 class Workers:
@@ -42,7 +60,7 @@ class Workers:
     ) -> None:
         self.jobs: int = jobs or loky.cpu_count()
         self._journal = journal
-        self._stack = ExitStack()
+        self._stack = contextlib.ExitStack()
         self._pools: dict[bool, tuple[int, Executor]] = {}
         self._cluster = self._join_cluster(scheduler) if scheduler else None
 
@@ -52,9 +70,9 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def local(self, jobs: int) -> "Workers":
-        """Return workers on this machine that keep the same journal."""
-        return Workers(jobs, journal=self._journal)
+    def in_this_thread(self) -> "Workers":
+        """Return a single local worker that keeps the same journal."""
+        return Workers(1, journal=self._journal)
 
     def map(
         self,
@@ -111,8 +129,8 @@ class Workers:
             if holds_gil:
                 pool = loky.ProcessPoolExecutor(
                     size,
-                    initializer=_follow_parent,
-                    initargs=(os.getpid(),),
+                    initializer=_prepare_worker,
+                    initargs=(os.getpid(), _core_queue(size)),
                     env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
                 )
                 self._stack.callback(pool.shutdown, kill_workers=True)

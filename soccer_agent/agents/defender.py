@@ -102,6 +102,11 @@ class Defender:
                 order = self.order_for(self._player(self.observation()))
             self.command(client, senses, order)
 
+    @property
+    def fault(self) -> str | None:
+        """What has gone wrong on the link since the last cue, if anything."""
+        return self._report.fault[1] if self._report.fault else None
+
     def observation(self) -> Observation:
         observe(self._mind, self._observation)
         return Observation._make(self._observation.tolist())

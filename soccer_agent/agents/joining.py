@@ -86,7 +86,12 @@ def check_parameters(
         raise InputError(f"the server does not match the drill: its {'; its '.join(wrong)}")
 
 
-def describe_server(parameters: Mapping[str, float | str], release: str, protocol: int) -> str:
+def describe_server(
+    parameters: Mapping[str, float | str], release: str | None, protocol: int
+) -> str:
     """Name the server as results show it. The embedded one says so in its parameters."""
-    name = f"embedded {parameters['embedded']}" if "embedded" in parameters else release
+    # A server that we did not start tells no release, but only 19 admits our trainer's protocol.
+    name = f"rcssserver {release or '19 or later'}"
+    if "embedded" in parameters:
+        name = f"embedded {parameters['embedded']}"
     return f"{name}, protocol {protocol}{'' if parameters.get('synch_mode') else ', real time'}"

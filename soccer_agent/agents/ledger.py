@@ -19,7 +19,7 @@ Frame = tuple[float, float, float, float, float]
 class Verdict(Struct):
     """The trainer's account of one trial. `track` has a frame for each cycle from 0."""
 
-    position: int
+    shot: int
     outcome: Record
     end_cycle: int
     track: list[Frame]
@@ -36,7 +36,7 @@ class Ledger:
         self.shots, self.first_shot, self.policy_id = shots, first_shot, policy_id
         self.outcomes = np.zeros(len(shots), OUTCOME)
         self.tracks: dict[int, list[Frame]] = {}
-        self.unplayed = deque(range(len(shots)))
+        self.unplayed = deque(range(first_shot, first_shot + len(shots)))
         self.unreported: dict[int, Verdict] = {}
         self.voided = 0
         self.last_fault = "no trial was played"
@@ -48,8 +48,8 @@ class Ledger:
     def finished(self) -> bool:
         return len(self.tracks) == len(self.shots)
 
-    def void(self, position: int, reason: str) -> None:
-        self.unplayed.appendleft(position)
+    def void(self, shot: int, reason: str) -> None:
+        self.unplayed.appendleft(shot)
         self.voided += 1
         self.last_fault = reason
 
@@ -63,9 +63,9 @@ class Ledger:
         if not (verdict := self.unreported.pop(report.trial, None)):
             return
         if report.policy_id != self.policy_id:
-            self.void(verdict.position, "the defender played another policy")
+            self.void(verdict.shot, "the defender played another policy")
         elif report.fault and report.fault[0] <= verdict.end_cycle:
-            self.void(verdict.position, report.fault[1])
+            self.void(verdict.shot, report.fault[1])
         else:
             if report.decision and report.decision[0] < verdict.end_cycle:
                 verdict.outcome["decided"] = True
@@ -75,10 +75,10 @@ class Ledger:
 
     def void_unreported(self, reason: str) -> None:
         while self.unreported:
-            self.void(self.unreported.popitem()[1].position, reason)
+            self.void(self.unreported.popitem()[1].shot, reason)
 
     def _count(self, verdict: Verdict) -> None:
-        self.outcomes[verdict.position] = verdict.outcome
-        self.tracks[verdict.position] = verdict.track
+        self.outcomes[verdict.shot - self.first_shot] = verdict.outcome
+        self.tracks[verdict.shot] = verdict.track
         self.progress_s = time.monotonic()
         self.on_count(verdict)

@@ -11,6 +11,7 @@ import numpy as np
 from soccer_agent.agents.cue import DEFENDERS, SHOOTERS, Cue
 from soccer_agent.agents.ledger import Frame, Ledger, Verdict
 from soccer_agent.client import Scene, TrainerClient
+from soccer_agent.compiled import Record
 from soccer_agent.errors import RunError
 from soccer_agent.protocol import ProtocolError
 from soccer_agent.protocol.commands import ChangeMode, Command, MoveBall, MovePlayer, Recover
@@ -31,7 +32,7 @@ class LateError(RunError):
     """An agent did not come, or kept trials from counting, past its deadline."""
 
 
-class _VoidError(Exception):
+class VoidError(Exception):
     """A fault has touched the trial in play."""
 
 
@@ -61,6 +62,7 @@ class Trainer:
     ) -> None:
         self.client = client
         self.scene: Scene | None = None
+        self.track: list[Frame] = []  # Of the trial in play.
         self._defenders, self._shooters = defenders, shooters
         # Never the same ids twice, even after a restart, so an old report can join no new trial.
         self._trial_ids = itertools.count(time.time_ns() // 1000)
@@ -105,16 +107,17 @@ class Trainer:
         finally:
             ledger.void_unreported("the connection was lost")
 
-    async def _attempt(self, ledger: Ledger, settings: np.void, patience_s: float) -> None:
-        position, trial = ledger.unplayed.popleft(), next(self._trial_ids)
+    async def _attempt(self, ledger: Ledger, settings: Record, patience_s: float) -> None:
+        number = ledger.unplayed.popleft()
+        shot, ours = ledger.shots[number - ledger.first_shot], ledger.policy_id is not None
         try:
-            ledger.add_verdict(trial, await self.trial(ledger, position, trial, settings))
-        except (_VoidError, ProtocolError) as fault:
-            ledger.void(position, str(fault))
+            ledger.add_verdict(*await self.trial(shot, number, settings, ours=ours))
+        except (VoidError, ProtocolError) as fault:
+            ledger.void(number, str(fault))
             # These few cycles also let a kick that was already cued go by.
             await self.gather(patience_s)
         except BaseException:  # Cancellation too: the ledger outlives this connection.
-            ledger.void(position, "the connection was lost")
+            ledger.void(number, "the connection was lost")
             raise
 
     async def _await_reports(self, ledger: Ledger) -> None:
@@ -133,19 +136,22 @@ class Trainer:
     def _player(self, scene: Scene, team: str) -> PlayerState:
         if player := scene.view.player_of(team):
             return player
-        raise _VoidError(f"{self._absent(scene)} left")
+        raise VoidError(f"{self._absent(scene)} left")
 
     async def _next_cycle(self, scene: Scene, *commands: Command) -> Scene:
         asked_s = time.monotonic()
         following = await self.step(*commands)
         if time.monotonic() - asked_s > _STALL_S:
-            raise _VoidError("a player, most likely the defender, held up a cycle for over 1.2 s")
+            raise VoidError("a player, most likely the defender, held up a cycle for over 1.2 s")
         if following.cycle != scene.cycle + 1:
-            raise _VoidError("the trainer missed a cycle")
+            raise VoidError("the trainer missed a cycle")
         return following
 
-    async def trial(self, ledger: Ledger, position: int, trial: int, settings: np.void) -> Verdict:
-        shot, ours = ledger.shots[position], ledger.policy_id is not None
+    async def trial(
+        self, shot: Record, number: int, settings: Record, *, ours: bool = True
+    ) -> tuple[int, Verdict]:
+        """Play the shot with this number once, and return the trial's id and its verdict."""
+        trial = next(self._trial_ids)
         x, y, *_, power, _ = shot.item()
         ball_x, ball_y, shooter_x, shooter_y, heading_deg, facing_deg = set_up(shot)
         scene = self.scene or await self.step()
@@ -160,7 +166,7 @@ class Trainer:
         )
         for _ in range((_OWN_SETTLE_CYCLES if ours else random.randint(*_GUEST_SETTLE_CYCLES)) - 1):
             scene = await self.step(*moves)
-        cue = Cue(trial, ledger.first_shot + position, power).announce()
+        cue = Cue(trial, number, power).announce()
         scene = await self._next_cycle(scene, moves[0], Recover(), cue)
 
         shooter, defender = (
@@ -179,22 +185,22 @@ class Trainer:
             and _rests(shooter, shooter_x, shooter_y)
             and _turned_deg(shooter, heading_deg) <= _PLACED_DEG
         ):
-            raise _VoidError("the reset did not take")
+            raise VoidError("the reset did not take")
 
         outcome = np.zeros(1, OUTCOME)[0]
-        track: list[Frame] = [(ball_x, ball_y, x, y, facing_deg)]
+        track = self.track = [(ball_x, ball_y, x, y, facing_deg)]
         while True:
             scene = await self._next_cycle(scene)
             if any(type(answer) is Ok and answer.command == "move" for answer in scene.messages):
-                raise _VoidError("a move of the trainer came late")
+                raise VoidError("a move of the trainer came late")
             ball, defender = scene.view.ball, self._player(scene, self._defenders)
             if len(track) == 1:
                 if ball.vx_m == ball.vy_m == 0:
-                    raise _VoidError("the shooter did not kick")
+                    raise VoidError("the shooter did not kick")
                 outcome["false_start"] = (
                     _off(defender, x, y) > _FALSE_START_M
                     or _turned_deg(defender, facing_deg) > _FALSE_START_DEG
                 )
             track.append((ball.x_m, ball.y_m, defender.x_m, defender.y_m, defender.body_deg))
             if judge(outcome, ball.x_m, ball.y_m, defender.x_m, defender.y_m, settings) != IN_PLAY:
-                return Verdict(position, outcome, scene.cycle, track)
+                return trial, Verdict(number, outcome, scene.cycle, track)

@@ -133,6 +133,9 @@ class Connection(Generic[Cycle]):
 
     async def _join(self) -> None:
         deadline = time.monotonic() + self._join_timeout_s
+        failure = JoinError(
+            f"no server answered at {self._where} within {self._join_timeout_s:g} s"
+        )
         while time.monotonic() < deadline:
             try:
                 # Every repeat comes from one socket, so the server cannot seat us twice.
@@ -146,12 +149,16 @@ class Connection(Generic[Cycle]):
                 continue
             if isinstance(answer, m.Error):
                 text = f"the server at {self._where} refused us: {answer.reason}"
-                raise JoinError(text, answer.reason)
+                failure = JoinError(text, answer.reason)
+                if answer.reason != "already_have_offline_coach":
+                    break
+                await asyncio.sleep(_INIT_INTERVAL_S)  # A server is slow to miss the last trainer.
+                continue
             # Anything else proves that we are in, even if the answer itself was lost.
             self._socket.connect(address)
             self._accept(answer)
             return
-        raise JoinError(f"no server answered at {self._where} within {self._join_timeout_s:g} s")
+        raise failure
 
     async def _answer(self) -> tuple[bytes, tuple[str, int]]:
         readable = asyncio.Event()
@@ -176,6 +183,8 @@ class Connection(Generic[Cycle]):
                 return
             self._silent_ticks = 0
             self._accept(message)
+            if type(message) is m.Think:
+                return  # Nothing follows it, as a rule; if something does, the loop calls again.
 
     def _accept(self, message: m.Message) -> None:
         if self._on_message(message):

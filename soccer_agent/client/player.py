@@ -9,6 +9,8 @@ from soccer_agent.protocol import commands as c
 from soccer_agent.protocol import encode
 from soccer_agent.protocol import messages as m
 
+_DONE = c.Done()
+
 
 class Senses(Struct):
     """One cycle's input. `see` is None unless the sight belongs to this very cycle."""
@@ -57,7 +59,7 @@ class PlayerClient(Connection[Senses]):
     def act(self, *commands: c.Command) -> None:
         """Send this cycle's commands, if any, and let a lock-step server go on."""
         if self.lock_step:
-            self.send_datagram(encode(*commands)[:-1] + DONE if commands else DONE)
+            self.send_datagram(encode(*commands, _DONE) if commands else DONE)
         elif commands:
             self.send_datagram(encode(*commands))
 

@@ -6,9 +6,10 @@ from typing import Annotated, Self
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import ArrayLike
 
 from soccer_agent.agents.cue import Count, Reading
-from soccer_agent.agents.ledger import Frame, Ledger
+from soccer_agent.agents.ledger import Ledger
 from soccer_agent.drills import Drill
 from soccer_agent.sim.physics import Rows
 from soccer_agent.sim.trial import MAX_CYCLES, OUTCOME
@@ -39,8 +40,8 @@ class Replay(Struct, frozen=True, forbid_unknown_fields=True):
     ]
 
     @classmethod
-    def of(cls, shot: int, success: bool, frames: list[Frame]) -> Self:
-        rounded = [tuple(frame) for frame in np.round(frames, 2).tolist()]
+    def of(cls, shot: int, success: bool, frames: ArrayLike) -> Self:
+        rounded = [tuple(frame) for frame in np.round(np.asarray(frames), 2).tolist()]
         return cls(shot, bool(success), rounded)
 
 
@@ -64,9 +65,9 @@ class Played(Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def of(cls, ledger: Ledger, server: str, started_s: float, ended_s: float) -> Self:
-        success = ledger.outcomes["success"]
+        success, first = ledger.outcomes["success"], ledger.first_shot
         replays = [
-            Replay.of(ledger.first_shot + position, success[position], ledger.tracks[position])
+            Replay.of(first + position, success[position], ledger.tracks[first + position])
             for position in worth_replaying(ledger.outcomes)
         ]
         return cls(ledger.outcomes.tobytes(), ledger.voided, server, started_s, ended_s, replays)

@@ -37,9 +37,9 @@ class ManagedServer(Struct):
     port: int  # The players'; the trainer's is the next.
 
     @property
-    def release(self) -> str:
+    def release(self) -> str | None:
         found = re.search(r"rcssserver-(\S+)", self.process.output())
-        return f"rcssserver {found[1] if found else '(release unknown)'}"
+        return found[1] if found else None
 
 
 def server_options(settings: ServerSettings, real_time: bool = False) -> list[str]:
@@ -47,7 +47,7 @@ def server_options(settings: ServerSettings, real_time: bool = False) -> list[st
     return [f"server::{name}={value}" for name, value in options.items()]
 
 
-def _reserve_ports(stack: ExitStack, fixed_port: int | None) -> int:
+def reserve_ports(stack: ExitStack, fixed_port: int | None = None) -> int:
     """Find three free UDP ports. Holding the TCP twin keeps our other commands off them."""
     for port in [fixed_port] if fixed_port else random.SystemRandom().sample(_PORTS, 100):
         token = stack.enter_context(socket.socket())
@@ -94,7 +94,7 @@ def start_server(
 ) -> Iterator[ManagedServer]:
     """Start a server on free ports. A client's handshake tells when it is ready."""
     with ExitStack() as stack:
-        port = _reserve_ports(stack, fixed_port)
+        port = reserve_ports(stack, fixed_port)
         options = server_options(settings, venue.real_time)
         for offset, name in enumerate(("port", "coach_port", "olcoach_port")):
             options.append(f"server::{name}={port + offset}")

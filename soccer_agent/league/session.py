@@ -64,6 +64,10 @@ class Guest(Struct, frozen=True):
 class ProcessEndedError(RunError):
     """A program that we started has exited."""
 
+    def __init__(self, message: str, by_signal: bool = False) -> None:
+        super().__init__(message)
+        self.by_signal = by_signal
+
 
 class Session:
     """Synchronous to its caller: the event loop runs only inside `run`.
@@ -85,6 +89,7 @@ class Session:
         self.trainer: Trainer
         self.defender_client: PlayerClient
         self._drives_defender = drives_defender
+        self._has_played = False
         self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
         self._stack: AsyncExitStack | None = None
         self._helpers: list[asyncio.Task[None]] = []
@@ -114,22 +119,26 @@ class Session:
         while True:
             try:
                 self.build()
-                return self.run(self.trainer.play(ledger, self.settings, PATIENCE_S))
+                self.run(self.trainer.play(ledger, self.settings, PATIENCE_S))
+                self._has_played = True
+                return
             except (ServerLostError, ProcessEndedError, LateError, JoinError) as error:
                 self.take_down()
                 rebuilds = 1 if len(ledger.tracks) > counted else rebuilds + 1
                 counted = len(ledger.tracks)
-                never_worked = not self.description or (
-                    isinstance(error, LateError) and not counted
-                )
-                if never_worked or rebuilds > _MAX_REBUILDS:
+                # What has never worked is set up wrongly, and would only fail again.
+                killed = isinstance(error, ProcessEndedError) and error.by_signal
+                hopeless = not (self._has_played or killed or isinstance(error, ServerLostError))
+                if (hopeless and not counted) or rebuilds > _MAX_REBUILDS:
                     raise
 
     async def _build(self, stack: AsyncExitStack) -> None:
         venue, guest = self.venue, self._guest
         host, port, server, wait_s = venue.host, venue.port, None, 5.0
         if venue.kind != "attached":
-            server = stack.enter_context(start_server(venue, self.settings, guest and guest.port))
+            server = stack.enter_context(
+                start_server(venue, self.settings, guest.port if guest else None)
+            )
             port, wait_s = server.port, _START_WAIT_S
             self._spawn(stack, _watch(server.process, "the server"))
         connection = TrainerClient(host, port + 1, join_timeout_s=wait_s)
@@ -158,9 +167,7 @@ class Session:
         if self._drives_defender:
             self._helpers.remove(defending)
             await _cancel(defending)
-        release = (
-            server.release if server else f"rcssserver (release 19 or later, at {host}:{port})"
-        )
+        release = server.release if server else None
         self.description = describe_server(client.server_parameters, release, venue.protocol)
 
     def _spawn(self, stack: AsyncExitStack, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -189,4 +196,4 @@ async def _watch(process: OwnedProcess, who: str, *, fails_on_zero: bool = True)
     """A team's start script may exit with 0 and leave its player running."""
     while process.exit_status is None or (process.exit_status == 0 and not fails_on_zero):  # noqa: ASYNC110
         await asyncio.sleep(0.1)
-    raise ProcessEndedError(f"{who} {process.last_words()}")
+    raise ProcessEndedError(f"{who} {process.last_words()}", process.exit_status < 0)

@@ -5,6 +5,7 @@ A player may send several in one datagram, but the server executes only the firs
 catch, tackle or move of a cycle. Of the trainer's datagram it executes only the first command.
 """
 
+import functools
 import math
 import re
 from typing import Annotated, Literal, TypeAlias
@@ -60,6 +61,7 @@ class Command(
         return f"({self.__struct_config__.tag}{_words(*structs.astuple(self))})"
 
 
+@functools.lru_cache(maxsize=256)
 def encode(*commands: Command) -> bytes:
     """Return one datagram that holds these commands."""
     return ("".join([command.wire() for command in commands]) + "\0").encode()

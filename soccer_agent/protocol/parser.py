@@ -1,6 +1,8 @@
 """From a server's datagram to a message."""
 
+import functools
 import re
+from typing import Any
 
 from soccer_agent.protocol import messages as m
 from soccer_agent.protocol.parameters import POSITIONAL
@@ -19,8 +21,9 @@ _IS_NUMBER = re.compile(NUMBER).fullmatch
 _IS_COUNT = re.compile(COUNT).fullmatch
 _VIEW = re.compile(rf"\((see|see_global|ok look) ({COUNT})(?= \(\(|\)$)")
 _COUNTERS = ("kick", "dash", "turn", "say", "turn_neck", "catch", "move", "change_view")
+_BODY_START = re.compile(rf"\(sense_body ({COUNT})")
 _SENSE_BODY = re.compile(
-    rf"\(sense_body ({COUNT}) \(view_mode (high|low) (narrow|normal|wide)\)"
+    r" \(view_mode (high|low) (narrow|normal|wide)\)"
     rf" \(stamina ({NUMBER}) ({NUMBER})(?: ({NUMBER}))?\) \(speed ({NUMBER}) ({NUMBER})\)"
     rf" \(head_angle ({NUMBER})\)"
     + "".join(rf" \({name} ({COUNT})\)" for name in _COUNTERS)
@@ -40,37 +43,22 @@ def parse(datagram: bytes) -> m.Message:
     if view := _VIEW.match(text):
         kind = m.See if view[1] == "see" else m.GlobalView
         return kind(int(view[2]), text[view.end() : -1])
-    if body := _SENSE_BODY.fullmatch(text):
-        return _sense_body(body)
+    if (start := _BODY_START.match(text)) and (fields := _body_fields(text[start.end() :])):
+        return m.SenseBody(int(start[1]), *fields)
     match read_expressions(text):
         case [[str(name), *details]] if message := _rare_message(name, details):
             return message
     raise malformed(text)
 
 
-def _sense_body(body: re.Match[str]) -> m.SenseBody:
-    cycle, quality, width, stamina, effort, capacity, speed, direction, neck, *rest = body.groups()
-    kicks, dashes, turns, says, neck_turns, catches, moves, view_changes = map(int, rest[:8])
-    return m.SenseBody(
-        int(cycle),
-        quality,
-        width,
-        float(stamina),
-        float(effort),
-        float(capacity) if capacity else None,
-        float(speed),
-        float(direction),
-        float(neck),
-        kicks,
-        dashes,
-        turns,
-        says,
-        neck_turns,
-        catches,
-        moves,
-        view_changes,
-        rest[8],
-    )
+@functools.lru_cache(maxsize=16)  # A player who stands still feels the same in every cycle.
+def _body_fields(text: str) -> tuple[Any, ...] | None:
+    if not (body := _SENSE_BODY.fullmatch(text)):
+        return None
+    quality, width, stamina, effort, capacity, speed, direction, neck, *rest = body.groups()
+    energy = float(stamina), float(effort), float(capacity) if capacity else None
+    motion = float(speed), float(direction), float(neck)
+    return quality, width, *energy, *motion, *map(int, rest[:-1]), rest[-1]
 
 
 def _rare_message(name: str, details: list[Expression]) -> m.Message | None:

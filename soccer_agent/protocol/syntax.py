@@ -38,8 +38,8 @@ def read_expressions(text: str) -> list[Expression]:
         if token == "(":
             if len(stack) > MAX_NESTING:
                 raise ProtocolError(f"a message nests deeper than {MAX_NESTING} levels")
-            stack[-1].append(inner := [])
-            stack.append(inner)
+            stack.append([])
+            stack[-2].append(stack[-1])
         elif token == ")" and len(stack) > 1:
             stack.pop()
         elif token in ')"':

@@ -5,7 +5,7 @@ angles are in degrees, turning from +x towards +y. `settings` is a packed `Serve
 """
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ _FIELDS = (
     " stamina effort recovery capacity pushed_x pushed_y pushes"
 )
 MOVER = np.dtype([(name, "f8") for name in _FIELDS.split()] + [("noise", "u8"), ("hit", "i8")])
-Rows: TypeAlias = NDArray[np.void]
+Rows: TypeAlias = NDArray[Any]
 
 
 @inlined

@@ -1,6 +1,7 @@
 """Playing candidate networks in `batch`. These are the tasks that workers run."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -26,7 +27,7 @@ Genes = NDArray[np.float32]
 def first_genes(rng: np.random.Generator) -> Genes:
     """Random hidden layers under a silent output layer, which plays as the planner does."""
     parts = []
-    for inputs, units in zip(WIDTHS, WIDTHS[1:], strict=False):
+    for inputs, units in pairwise(WIDTHS):
         parts += [np.zeros(units), rng.normal(0, inputs**-0.5, inputs * units)]
     parts[-1] *= 0
     return np.concatenate(parts).astype(np.float32)
@@ -35,7 +36,7 @@ def first_genes(rng: np.random.Generator) -> Genes:
 def network_of(genes: Genes) -> Network:
     """Genes lie as compiled policies read them: each layer's biases, then its weights by input."""
     layers, rest = [], genes.astype(np.float64).round(6)
-    for inputs, units in zip(WIDTHS, WIDTHS[1:], strict=False):
+    for inputs, units in pairwise(WIDTHS):
         biases, weights, rest = np.split(rest, [units, units + inputs * units])
         layers.append(Layer(weights.reshape(inputs, units).T.tolist(), biases.tolist()))
     return Network("softsign", layers, [0.0] * STEERING_INPUTS, [1.0] * STEERING_INPUTS)

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from training.steering.rollouts import Genes
 
-_SIGMA = 0.05
-_LEARNING_RATE = 0.01
+_SIGMA = 0.12
+_LEARNING_RATE = 0.025
 _MOMENTUM, _SPREAD_MEMORY = 0.9, 0.99
 _WEIGHT_DECAY = 0.002
 

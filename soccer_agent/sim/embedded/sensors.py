@@ -1,6 +1,7 @@
 """The text of what the embedded server sends."""
 
 import random
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -140,7 +141,7 @@ def true_state(cycle: int, ball: Record, players: list[Seat]) -> str:
 def parameter_messages(parameters: Parameters, protocol: int) -> list[str]:
     """Return `server_param`, `player_param` and the one `player_type` that we have."""
     player_type = {name: parameters.get(name, value) for name, value in PLAYER_TYPE.items()}
-    groups = {
+    groups: dict[str, Mapping[str, float | str]] = {
         "server_param": parameters,
         "player_param": PLAYER_PARAMETERS | {"player_types": 1},
         "player_type": player_type,

@@ -1,0 +1,90 @@
+"use strict";
+
+// Names come from users, so they only ever go into the page as text.
+const element = (id) => document.getElementById(id);
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const OFFLINE = { broker: false, agents: {} };
+
+let state = { ...OFFLINE, rates: [], misses: [] };
+
+function node(tag, className, textContent) {
+  return Object.assign(document.createElement(tag), { className, textContent });
+}
+
+function showOnline() {
+  const agents = ["trainer", "shooter", "defender"].map((role) => state.agents[role] ?? { role });
+  const parts = [
+    ["broker", state.broker],
+    ["server", agents.some((agent) => agent.on_pitch)],
+    ...agents.map((agent) => [agent.role, agent.online]),
+  ];
+  element("online").replaceChildren(
+    ...parts.flatMap(([name, up]) => [
+      node("span", `badge ${up ? "success" : "miss"}`, `${name} ${up ? "online" : "offline"}`),
+      " ",
+    ]),
+    state.runs_waiting ? node("span", "badge within-noise", `${state.runs_waiting} queued`) : "",
+  );
+}
+
+function showRates() {
+  const rates = state.rates.filter((rate) => rate.trials);
+  const share = (rate) => percent(rate.successes / rate.trials);
+  element("rates").replaceChildren(
+    ...rates.map((rate) => {
+      const row = document.createElement("tr");
+      const numbers = [rate.trials.toLocaleString("en"), share(rate), rate.ci95.map(percent).join("–")];
+      row.append(
+        ...[rate.policy, rate.drill].map((text) => node("td", "", text)),
+        ...numbers.map((text) => node("td", "number", text)),
+      );
+      return row;
+    }),
+  );
+  if (rates.length) {
+    element("rate").textContent = share(rates[0]);
+    element("rate-detail").textContent = `${rates[0].policy} on ${rates[0].server}`;
+  }
+}
+
+function showCurve() {
+  const points = state.curve?.points;
+  if (!points?.length) return;
+  const values = points.flatMap(([, best, mean]) => [best, mean]);
+  const low = Math.min(...values);
+  const span = Math.max(...values) - low || 1;
+  const [last, best, mean] = points.at(-1);
+  ["best", "mean"].forEach((id, column) => {
+    const place = (point) => `${(400 * point[0]) / last},${105 - (100 * (point[column + 1] - low)) / span}`;
+    element(id).setAttribute("points", points.map(place).join(" "));
+  });
+  element("curve-title").textContent = state.curve.title;
+  element("curve-detail").textContent =
+    `Fitness to generation ${last}: best ${best.toPrecision(3)} (green), mean ${mean.toPrecision(3)} (grey).`;
+}
+
+async function keepPlaying(canvas, pick) {
+  drawPitch(canvas);
+  for (;;) {
+    const shown = pick();
+    if (shown) await playReplay(canvas, shown.replay, shown.reach_m);
+    await pause(600);
+  }
+}
+
+async function keepPolling() {
+  for (;;) {
+    state = await fetch("state")
+      .then((response) => response.json())
+      .catch(() => ({ ...state, ...OFFLINE }));
+    showOnline();
+    showRates();
+    showCurve();
+    await pause(500);
+  }
+}
+
+keepPolling();
+keepPlaying(element("live"), () => state.latest);
+document.querySelectorAll("canvas.miss").forEach((canvas, index) => keepPlaying(canvas, () => state.misses[index]));

@@ -1,0 +1,115 @@
+"""The league's MQTT topics and their JSON payloads. All are data, validated and bounded."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from soccer_agent.agents.cue import Count, Reading, Report
+from soccer_agent.league.jobs import Played, Replay, Seed, Shots
+from soccer_agent.policies.policy import Policy
+
+Payload = TypeVar("Payload")
+
+MAX_PAYLOAD_BYTES = 1_000_000
+MAX_JOB_TRIALS = 1000
+MAX_REPORTS = 1000
+MAX_CURVE_POINTS = 500
+
+Id = Annotated[str, Meta(pattern=r"\A[0-9a-zA-Z_-]{1,64}\Z")]
+Text = Annotated[str, Meta(max_length=1000)]
+Role = Literal["trainer", "shooter", "defender"]
+
+
+class Message(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Job(Message, frozen=True):
+    """Asking again with one id never plays the shots twice. Jobs of one run keep their turn."""
+
+    id: Id
+    run: Id
+    policy: Policy
+    shots: Shots
+    protocol: Literal[7, 18, 19] = 7
+
+    def __post_init__(self) -> None:
+        if self.shots.count > MAX_JOB_TRIALS:
+            raise ValueError(f"a job has at most {MAX_JOB_TRIALS} shots")
+
+
+class Answer(Message, frozen=True):
+    state: Literal["queued", "playing", "done", "refused", "failed"]
+    played: Played | None = None
+    error: Text = ""
+
+
+class Assignment(Message, frozen=True):
+    id: Id
+    policy: Policy
+    seed: Seed
+
+
+class Status(Message, frozen=True):
+    """`online` is about the bus, and `on_pitch` about the server."""
+
+    role: Role
+    online: bool = False
+    on_pitch: bool = False
+    policy_id: Text = ""  # The defender's confirmation of its assignment.
+    protocol: Count = 0
+
+
+class Progress(Message, frozen=True):
+    run: Id
+    policy: Text
+    drill: Text
+    server: Text
+    trials: Count
+    successes: Count
+    voided: Count
+    runs_waiting: Count
+
+    def __post_init__(self) -> None:
+        if self.successes > self.trials:
+            raise ValueError("there are more successes than trials")
+
+
+class Shown(Message, frozen=True):
+    replay: Replay
+    reach_m: Reading
+
+
+class Curve(Message, frozen=True):
+    """Each point is a generation with its best and its mean fitness."""
+
+    title: Text
+    points: Annotated[list[tuple[Count, Reading, Reading]], Meta(max_length=MAX_CURVE_POINTS)]
+
+
+@dataclass(frozen=True)
+class Topic(Generic[Payload]):
+    name: str
+    payload: type[Payload]
+    retained: bool = False
+
+
+class Reports(Message, frozen=True):
+    reports: Annotated[list[Report], Meta(max_length=MAX_REPORTS)]
+
+
+JOBS = Topic("soccer/jobs", Job)
+POLICY = Topic("soccer/policy", Assignment, retained=True)
+REPORTS = Topic("soccer/reports", Reports)
+PROGRESS = Topic("soccer/progress", Progress, retained=True)
+PITCH = Topic("soccer/pitch", Shown)
+TRAINING = Topic("soccer/training", Curve, retained=True)
+
+
+def answers(job_id: str) -> Topic[Answer]:
+    return Topic(f"soccer/answers/{job_id}", Answer)
+
+
+def status(role: Role | Literal["+"]) -> Topic[Status]:
+    return Topic(f"soccer/status/{role}", Status, retained=True)
