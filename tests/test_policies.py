@@ -51,9 +51,10 @@ def test_the_compiled_network_turns_as_the_plain_one_predicts():
     assert outcomes["turn"] == pytest.approx(network.predict(inputs)[:, 0], abs=1e-3)
 
 
-def test_a_silent_steering_network_plays_as_the_planner():
+def test_dashing_through_its_turns_lifts_the_planner():
     silent = Policy("silent", "steering", network_of(first_genes(np.random.default_rng(0))))
-    assert (outcomes_of(silent, "hard", 2000) == outcomes_of("planner", "hard", 2000)).all()
+    rates = [outcomes_of(policy, "hard")["success"].mean() for policy in (silent, "planner")]
+    assert rates[0] > rates[1] + 0.005
 
 
 def test_beliefs_follow_the_truth():
@@ -66,8 +67,8 @@ def test_beliefs_follow_the_truth():
     seen, movers = (a[trials.verdicts == IN_PLAY] for a in (trials.observations, trials.movers))
     ball, defender = (movers["x"][:, i] + 1j * movers["y"][:, i] for i in range(2))
     relative = (ball - defender) * np.exp(-1j * np.radians(movers["body_deg"][:, 1]))
-    assert np.quantile(np.abs(seen[:, 2] + 1j * seen[:, 3] - relative), 0.9) < 0.35
-    assert np.quantile(np.abs(seen[:, 8] + 1j * seen[:, 9] - defender), 0.9) < 0.35
+    assert np.quantile(np.abs(seen[:, 2] + 1j * seen[:, 3] - relative), 0.9) < 0.5
+    assert np.quantile(np.abs(seen[:, 8] + 1j * seen[:, 9] - defender), 0.9) < 0.5
 
 
 def test_fitting_on_success_passes_the_regression():

@@ -165,6 +165,7 @@ numbers = st.integers(-1_800_000, 1_800_000).map(lambda number: number / 10_000)
 @given(
     st.lists(
         st.builds(c.Dash, numbers, st.none() | numbers)
+        | st.builds(c.DashLegs, numbers, numbers, numbers, numbers)
         | st.builds(c.Kick, numbers, numbers)
         | st.builds(c.Turn, numbers)
         | st.builds(c.TurnNeck, numbers)

@@ -31,7 +31,7 @@ def test_dashes_approach_one_metre_a_cycle_and_slow_a_turn():
     movers, settings = world(), QUIET.packed()[0]
     places = []
     for _ in range(3):
-        physics.dash(movers[1], 100.0, 0.0)
+        physics.dash(movers[1], 100.0, 0.0, 100.0, 0.0, settings)
         physics.step(movers, settings, True)
         places.append(movers[1]["x"])
     assert places == pytest.approx([0.6, 1.44, 2.376])
@@ -99,10 +99,11 @@ SCRIPT = [
     ([c.Turn(71.3)], []),
     ([c.Dash(100, -130), c.TurnNeck(-120)], []),
     ([c.Dash(-50)], []),
+    ([c.DashLegs(100, 21, 70, 130)], []),
     ([c.TurnNeck(101.7)], []),
     ([], [place(10.1, 0.2, 0.3), c.MoveBall(14.2, 0.3, -2, 0)]),  # Into the player.
     *[([], [])] * 3,
-    ([], [place(45.1, 5.2, 10.2), c.MoveBall(49, 7.02, 2.5, 0)]),  # Into the post.
+    ([], [place(45.1, 5.2, 10.2), c.MoveBall(49, 6.7, 2.5, 0.23)]),  # Into the post.
     *[([], [])] * 3,
     ([], [place(-20.3, 36.1, -70.4)]),  # Looking in from off the pitch.
     ([], [place(-50.3, -30.1, 31.2)]),

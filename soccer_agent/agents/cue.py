@@ -14,7 +14,9 @@ SHOOTERS, DEFENDERS = "Shooters", "Defenders"
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Reading = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
-_CUE = re.compile(r"trial ([0-9]{1,18}) shot ([0-9]{1,18}) power ([0-9]{1,3}\.[0-9]+)")
+_CUE = re.compile(
+    r"trial ([0-9]{1,18}) shot ([0-9]{1,18}) power ([0-9]{1,3}\.[0-9]+) at ([0-9]{1,10})"
+)
 
 
 class Cue(Struct, frozen=True):
@@ -27,20 +29,22 @@ class Cue(Struct, frozen=True):
     trial: int  # New for each attempt.
     shot: int  # The same when a void trial is played again.
     power: float
+    kick_cycle: int  # Spelled out, because protocols differ in when speech arrives.
 
     def announce(self) -> Announce:
-        return Announce(f"trial {self.trial} shot {self.shot} power {self.power:.2f}")
+        return Announce(
+            f"trial {self.trial} shot {self.shot} power {self.power:.2f} at {self.kick_cycle}"
+        )
 
 
-def cues(messages: list[Message]) -> Iterator[tuple[int, Cue]]:
-    """Yield each cue with the cycle in which it was called."""
+def cues(messages: list[Message]) -> Iterator[Cue]:
     for message in messages:
         if (
             type(message) is Hear
             and message.sender == "coach"
             and (found := _CUE.fullmatch(message.text))
         ):
-            yield message.cycle, Cue(int(found[1]), int(found[2]), float(found[3]))
+            yield Cue(int(found[1]), int(found[2]), float(found[3]), int(found[4]))
 
 
 class Report(Struct, forbid_unknown_fields=True):

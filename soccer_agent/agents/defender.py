@@ -7,12 +7,12 @@ import numpy as np
 
 from soccer_agent.agents.cue import Report, cues
 from soccer_agent.client import PlayerClient, Senses
-from soccer_agent.policies.brain import ONE_TURN, think
+from soccer_agent.policies.brain import ONE_TURN, Order, think
 from soccer_agent.policies.interface import Action, Observation, obey, observe
 from soccer_agent.policies.mind import DASH, MIND, PERCEPT, TURN, clear
 from soccer_agent.policies.policy import PYTHON_BRAIN, AnyPolicy, Player, PythonPolicy
 from soccer_agent.protocol import ProtocolError
-from soccer_agent.protocol.commands import ChangeView, Command, Dash, Turn, TurnNeck
+from soccer_agent.protocol.commands import ChangeView, Command, Dash, DashLegs, Turn, TurnNeck
 from soccer_agent.protocol.messages import See
 from soccer_agent.sim import sight
 from soccer_agent.sim.noise import stream
@@ -27,8 +27,6 @@ _LINES = {name: index for index, name in enumerate(sight.LINE_NAMES)}
 _LANDMARKS = {name: index for index, name in enumerate(sight.LANDMARK_NAMES)}
 _NO_BALL, _NO_LINE, _NO_LANDMARK = (sight.UNSEEN, 0.0, 0.0, 0.0, 0.0), (-1, 0.0), (-1, 0.0, 0.0)
 _BLIND_CYCLES_WARNING = 30
-
-Order = tuple[int, float, float, float]
 
 
 def _ball(see: See) -> tuple[int, float, float, float, float]:
@@ -94,6 +92,7 @@ class Defender:
 
     async def play(self, client: PlayerClient) -> None:
         self._cycle, self._counts = -1, None
+        clear(self._mind, self._tracks)
         async for senses in client:
             order = self.sense(client, senses)
             if order and isinstance(self._policy, PythonPolicy) and self._mind["playing"]:
@@ -118,7 +117,7 @@ class Defender:
         """Take in a cycle and return the policy's order, or None if the cycle is not a new one."""
         if self._cycle < 0:
             self._settings = ServerSettings.of(client.server_parameters).packed()[0]
-        for _, cue in cues(senses.messages):
+        for cue in cues(senses.messages):
             if cue.trial != self._report.trial:
                 self.on_report(self._report)
                 self._report = Report(cue.trial, self.policy_id)
@@ -148,9 +147,11 @@ class Defender:
         body = senses.body
         commands: list[Command] = []
         if order:
-            kind, angle_deg, power, neck_deg = order
+            kind, angle_deg, right_leg_deg, power, neck_deg = order
             if kind == TURN:
                 commands.append(Turn(angle_deg))
+            elif kind == DASH and angle_deg != right_leg_deg:
+                commands.append(DashLegs(power, angle_deg, power, right_leg_deg))
             elif kind == DASH:
                 commands.append(Dash(power, angle_deg or None))
             if neck_deg:

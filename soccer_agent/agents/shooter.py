@@ -8,8 +8,8 @@ from soccer_agent.protocol.commands import ChangeView, Command, Kick
 async def play_shooter(client: PlayerClient) -> None:
     kick_cycle, power = -1, 0.0
     async for senses in client:
-        for cycle, cue in cues(senses.messages):
-            kick_cycle, power = cycle + 1, cue.power
+        for cue in cues(senses.messages):
+            kick_cycle, power = cue.kick_cycle, cue.power
         commands: list[Command] = []
         if senses.cycle == kick_cycle and power:
             commands.append(Kick(power, 0))

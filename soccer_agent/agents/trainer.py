@@ -122,7 +122,7 @@ class Trainer:
 
     async def _await_reports(self, ledger: Ledger) -> None:
         deadline = time.monotonic() + _REPORT_WAIT_S
-        closing = Cue(next(self._trial_ids), 0, 0.0).announce()
+        closing = Cue(next(self._trial_ids), 0, 0.0, 0).announce()
         while ledger.unreported and time.monotonic() < deadline:
             await self.step(closing)
         ledger.void_unreported("the defender's report did not arrive")
@@ -166,7 +166,7 @@ class Trainer:
         )
         for _ in range((_OWN_SETTLE_CYCLES if ours else random.randint(*_GUEST_SETTLE_CYCLES)) - 1):
             scene = await self.step(*moves)
-        cue = Cue(trial, number, power).announce()
+        cue = Cue(trial, number, power, scene.cycle + 1).announce()
         scene = await self._next_cycle(scene, moves[0], Recover(), cue)
 
         shooter, defender = (
@@ -177,7 +177,7 @@ class Trainer:
         defender_placed = not ours or (
             _rests(defender, x, y)
             and _turned_deg(defender, facing_deg) <= _PLACED_DEG
-            and defender.neck_deg == 0
+            and abs(defender.neck_deg) <= _PLACED_DEG
         )
         if not (
             defender_placed

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 
-from soccer_agent.agents.defender import Order
 from soccer_agent.agents.ledger import Frame, Verdict
 from soccer_agent.agents.trainer import VoidError
 from soccer_agent.client import Senses
 from soccer_agent.errors import RunError
 from soccer_agent.league.session import PATIENCE_S, Session
 from soccer_agent.league.venue import Venue
+from soccer_agent.policies.brain import Order
 from soccer_agent.policies.interface import Action, Observation
 from soccer_agent.protocol import ProtocolError
 from soccer_agent.sim.physics import Rows

@@ -14,6 +14,8 @@ ONE_TURN, PLANNER, STEERING, PYTHON = range(4)
 
 # The kind, the exploration in degrees, and a packed network with whether it is sigmoid.
 Brain = tuple[int, float, NDArray[np.int64], NDArray[np.float32], bool]
+# The command, its angle, the right leg's direction, the power, and the neck's moment.
+Order = tuple[int, float, float, float, float]
 
 
 @inlined
@@ -30,15 +32,13 @@ def decide(mind: Record, percept: Record, settings: Record, brain: Brain) -> Non
 
 
 @inlined
-def command_of(mind: Record) -> tuple[int, float, float, float]:
-    return mind.command, mind.angle_deg, mind.power, mind.neck_moment_deg
+def command_of(mind: Record) -> Order:
+    return mind.command, mind.angle_deg, mind.right_leg_deg, mind.power, mind.neck_moment_deg
 
 
 @compiled
-def think(
-    mind: Record, percept: Record, settings: Record, brain: Brain
-) -> tuple[int, float, float, float]:
-    """One live cycle in one call: return the command, its angle and power, and the neck's turn."""
+def think(mind: Record, percept: Record, settings: Record, brain: Brain) -> Order:
+    """One live cycle in one call."""
     perceive(mind, percept, settings)
     decide(mind, percept, settings, brain)
     return command_of(mind)

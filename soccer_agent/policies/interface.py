@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from soccer_agent.compiled import Record, compiled, inlined
 from soccer_agent.policies.actions import steer
-from soccer_agent.policies.brain import command_of
+from soccer_agent.policies.brain import Order, command_of
 from soccer_agent.policies.planner import to_body
 
 
@@ -28,7 +28,10 @@ class Observation(NamedTuple):
 
 
 class Action(NamedTuple):
-    """A turn if `turn_deg` is not zero, else a dash. The neck follows the ball by itself."""
+    """A turn, a dash, or with both a dash that turns towards `turn_deg` on two legs.
+
+    The neck follows the ball by itself.
+    """
 
     turn_deg: float = 0.0
     dash_power: float = 0.0
@@ -44,9 +47,7 @@ def observe(mind: Record, row: NDArray[np.float64]) -> None:
 
 
 @compiled
-def obey(
-    mind: Record, turn_deg: float, dash_power: float, dash_direction_deg: float
-) -> tuple[int, float, float, float]:
+def obey(mind: Record, turn_deg: float, dash_power: float, dash_direction_deg: float) -> Order:
     """Carry out an `Action`, unless it would be a false start, and return the command."""
     if mind.playing:
         steer(mind, turn_deg, dash_power, dash_direction_deg)

@@ -26,8 +26,8 @@ _ESTIMATES = (
     " seen_m seen_before_m"
     # What the last command should bring about.
     " expected_turn_deg expected_speed_m"
-    # The command: a turn's moment or a dash's direction, a dash's power, and the neck's moment.
-    " angle_deg power neck_moment_deg"
+    # The command. `angle_deg` is a turn's moment, or the left leg's direction in a dash.
+    " angle_deg right_leg_deg power neck_moment_deg"
 )
 _FLAGS = "command cycle playing committed decided tracks saw_ball knows_heading knows_place"
 MIND = np.dtype(

@@ -101,4 +101,4 @@ def advice(straight: Meeting, turned: Meeting) -> tuple[bool, float, float]:
 def planner(mind: Record, settings: Record) -> None:
     straight, turned, _, _ = plan(mind, settings)
     must_turn, turn_deg, power = advice(straight, turned)
-    steer(mind, turn_deg if must_turn else 0.0, power, 0.0)
+    steer(mind, turn_deg if must_turn else 0.0, 0.0 if must_turn else power, 0.0)

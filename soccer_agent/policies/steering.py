@@ -1,7 +1,7 @@
 """The learned defender: a network reads the beliefs and the planner's meetings, and overrules it.
 
-With all outputs at zero it plays as the planner does. The scene is mirrored so that the ball always
-passes on the same side, which halves what there is to learn.
+With all outputs at zero it follows the planner, but dashes through its turns on two legs. The scene
+is mirrored so that the ball always passes on the same side, which halves what there is to learn.
 """
 
 import math
@@ -63,6 +63,6 @@ def steering(
         units[0, index] = inputs[index]
     forward(mind, widths, weights, sigmoid)
     if (0.5 if must_turn else -0.5) + units[0, 0] > 0:
-        steer(mind, turn_deg + side * 15 * units[0, 1] + surer_deg * units[0, 2], 0.0, 0.0)
+        steer(mind, turn_deg + side * 15 * units[0, 1] + surer_deg * units[0, 2], 100.0, 0.0)
     else:
         steer(mind, 0.0, power + 100 * units[0, 3], side * 20 * units[0, 4])

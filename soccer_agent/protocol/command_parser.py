@@ -10,7 +10,16 @@ from soccer_agent.protocol.syntax import Expression, ProtocolError, read_express
 
 _PLAYER_COMMANDS: Any = (
     c.Done | c.Init | c.Reconnect | c.Bye | c.Turn | c.Dash | c.Kick | c.Catch | c.Tackle | c.Move
-) | (c.TurnNeck | c.ChangeView | c.ChangeFocus | c.SynchSee | c.Say | c.AskBody | c.AskScore)
+) | (
+    c.DashLegs
+    | c.TurnNeck
+    | c.ChangeView
+    | c.ChangeFocus
+    | c.SynchSee
+    | c.Say
+    | c.AskBody
+    | c.AskScore
+)
 _TRAINER_COMMANDS: Any = (
     c.Done | c.Init | c.MoveBall | c.MovePlayer | c.ChangeMode | c.Announce | c.Recover | c.Look
 ) | (c.Eye | c.Ear | c.CheckBall | c.TeamNames | c.Start)
@@ -32,6 +41,8 @@ def _flattened(expression: Expression, trainer: bool) -> object:
             return ["move_ball", x, y, *rest[1:]]
         case ["move", ["player", team, number], *pose] if trainer and len(pose) in (2, 3, 5):
             return ["move_player", team, number, *pose]
+        case ["dash", ["l", left_power, left_deg], ["r", right_power, right_deg]]:
+            return ["dash_legs", left_power, left_deg, right_power, right_deg]
         case ["say", *words] if words and all(isinstance(word, str) for word in words):
             return ["announce" if trainer else "say", " ".join(map(str, words))]
     return expression

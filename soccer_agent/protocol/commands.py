@@ -108,6 +108,25 @@ class Dash(Command, frozen=True):
     direction_deg: Number | None = None
 
 
+class DashLegs(Command, frozen=True):
+    """`(dash (l POWER DIR) (r POWER DIR))`: unequal legs turn the body as it dashes.
+
+    It came with release 19, which takes it from clients of every protocol.
+    """
+
+    left_power: Number
+    left_deg: Number
+    right_power: Number
+    right_deg: Number
+
+    def wire(self) -> str:
+        left, right = (
+            _words(self.left_power, self.left_deg),
+            _words(self.right_power, self.right_deg),
+        )
+        return f"(dash (l{left}) (r{right}))"
+
+
 class Kick(Command, frozen=True):
     power: Number
     direction_deg: Number

@@ -91,7 +91,7 @@ def _advance(movers: Rows, mind: Record, outcome: Record, settings: Record) -> i
     if mind.command == TURN:
         physics.turn(defender, mind.angle_deg, settings)
     elif mind.command == DASH:
-        physics.dash(defender, mind.power, mind.angle_deg)
+        physics.dash(defender, mind.power, mind.angle_deg, mind.power, mind.right_leg_deg, settings)
     physics.turn_neck(defender, mind.neck_moment_deg)
     physics.step(movers, settings, True)
     return judge(outcome, ball.x, ball.y, defender.x, defender.y, settings)

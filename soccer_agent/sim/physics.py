@@ -23,6 +23,7 @@ PLAYER_DECAY = 0.4
 PLAYER_SPEED_MAX = 1.05
 INERTIA_MOMENT = 5.0
 DASH_POWER_RATE = 0.006
+DASH_RATES = (1.0, 0.4, 0.7)  # Ahead, sideways and backwards.
 KICK_POWER_RATE = 0.027
 STAMINA_MAX = 8000.0
 NECK_LIMIT_DEG = 90.0
@@ -103,10 +104,14 @@ def turn_rate(speed: float) -> float:
 
 
 @inlined
+def _turn_noise(player: Record, settings: Record) -> float:
+    return 1.0 + uniform(player, -settings.player_rand, settings.player_rand)
+
+
+@inlined
 def turn(player: Record, moment_deg: float, settings: Record) -> None:
-    noise = 1.0 + uniform(player, -settings.player_rand, settings.player_rand)
     rate = turn_rate(length(player.vx, player.vy))
-    player.turn_deg = clamp(moment_deg, -180.0, 180.0) * noise * rate
+    player.turn_deg = clamp(moment_deg, -180.0, 180.0) * _turn_noise(player, settings) * rate
 
 
 @inlined
@@ -122,17 +127,42 @@ def dash_acceleration(power: float, direction_deg: float) -> tuple[float, float]
         return power * DASH_POWER_RATE, 0.0
     direction_deg = float(np.rint(clamp(direction_deg, -180.0, 180.0)))
     quarters = abs(direction_deg) / 90.0
-    rate = 1.0 - 0.6 * quarters if quarters <= 1 else 0.4 + 0.3 * (quarters - 1.0)
+    ahead, sideways, backwards = DASH_RATES
+    rate = sideways + abs(quarters - 1.0) * ((ahead if quarters < 1 else backwards) - sideways)
     return polar(power * DASH_POWER_RATE * rate, direction_deg)
 
 
 @inlined
-def dash(player: Record, power: float, direction_deg: float) -> None:
-    power = min(clamp(power, 0.0, 100.0), player.stamina + _EXTRA_STAMINA)
-    player.stamina = max(0.0, player.stamina - power)
-    ahead, right = dash_acceleration(power * player.effort, direction_deg)
+def leg_effects(
+    left_power: float, left_deg: float, right_power: float, right_deg: float
+) -> tuple[float, float, float]:
+    """Return the acceleration ahead and to the right, and the turn that unequal legs cause."""
+    left_ahead, left_aside = dash_acceleration(left_power, left_deg)
+    right_ahead, right_aside = dash_acceleration(right_power, right_deg)
+    turn_deg = math.degrees((left_ahead - right_ahead) / (2 * PLAYER_RADIUS_M))
+    return (left_ahead + right_ahead) / 2, (left_aside + right_aside) / 2, turn_deg
+
+
+@inlined
+def dash(
+    player: Record,
+    left_power: float,
+    left_deg: float,
+    right_power: float,
+    right_deg: float,
+    settings: Record,
+) -> None:
+    """Dash with each leg. An ordinary dash is the same on both."""
+    left_power, right_power = clamp(left_power, 0.0, 100.0), clamp(right_power, 0.0, 100.0)
+    cost, rate = (left_power + right_power) / 2, player.effort
+    if cost > player.stamina + _EXTRA_STAMINA:
+        rate *= (player.stamina + _EXTRA_STAMINA) / cost
+    player.stamina = max(0.0, player.stamina - cost)
+    ahead, right, turn_deg = leg_effects(left_power * rate, left_deg, right_power * rate, right_deg)
     player.ax = ahead * player.body_cos - right * player.body_sin
     player.ay = ahead * player.body_sin + right * player.body_cos
+    if turn_deg != 0:
+        player.turn_deg = turn_deg * _turn_noise(player, settings)
 
 
 @inlined

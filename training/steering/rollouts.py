@@ -25,7 +25,7 @@ Genes = NDArray[np.float32]
 
 
 def first_genes(rng: np.random.Generator) -> Genes:
-    """Random hidden layers under a silent output layer, which plays as the planner does."""
+    """Random hidden layers under a silent output layer, which follows the planner."""
     parts = []
     for inputs, units in pairwise(WIDTHS):
         parts += [np.zeros(units), rng.normal(0, inputs**-0.5, inputs * units)]

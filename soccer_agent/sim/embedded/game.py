@@ -138,7 +138,11 @@ class Game:
 
     def _obey_player(self, seat: Seat, command: c.Command) -> None:
         match command:
-            case c.Dash() | c.Turn() | c.Kick() | c.Move() | c.Catch() | c.Tackle():
+            case c.Dash(power, direction_deg):
+                legs = (power, direction_deg or 0.0) * 2
+                self._obey_player(seat, c.DashLegs(*legs))
+                return
+            case c.DashLegs() | c.Turn() | c.Kick() | c.Move() | c.Catch() | c.Tackle():
                 if seat.acted or not self._act(seat, command):
                     return
             case c.TurnNeck(moment_deg) if not seat.turned_neck:
@@ -151,15 +155,15 @@ class Game:
             case _:
                 self._answer_player(seat, command)
                 return
-        seat.counts[str(command.__struct_config__.tag)] += 1
+        seat.counts[str(command.__struct_config__.tag).removesuffix("_legs")] += 1
 
     def _act(self, seat: Seat, command: c.Command) -> bool:
         """Carry out the cycle's one body command. Catches and tackles always fail."""
         seat.acted, player = True, seat.mover
         before_kick_off = self.mode == "before_kick_off"
         match command:
-            case c.Dash(power, direction_deg):
-                physics.dash(player, power, direction_deg or 0.0)
+            case c.DashLegs(left_power, left_deg, right_power, right_deg):
+                physics.dash(player, left_power, left_deg, right_power, right_deg, self._settings)
             case c.Turn(moment_deg):
                 physics.turn(player, moment_deg, self._settings)
             case c.Kick(power, direction_deg) if not before_kick_off:
