@@ -21,7 +21,7 @@ class Relay:
         self.port, self.injected = port, Counter()
         self._rate, self._faults, self._rng = rate, faults, random.Random(0)
         self._selector = selectors.DefaultSelector()
-        self._held, self._clients = {}, set()
+        self._held, self._clients = {}, {}
         for offset in (0, 1):
             door = socket.socket(type=socket.SOCK_DGRAM)
             door.bind((LOOPBACK, port + offset))
@@ -45,8 +45,8 @@ class Relay:
             return
         if isinstance(route, int):
             if sender not in self._clients:
-                self._clients.add(sender)
-                self._open(sender, (LOOPBACK, route)).sendto(datagram, (LOOPBACK, route))
+                self._clients[sender] = self._open(sender, (LOOPBACK, route))
+            self._clients[sender].sendto(datagram, (LOOPBACK, route))
             return
         if "back" in route:
             route["back"]["to"] = sender  # The server answers from a new port.

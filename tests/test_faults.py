@@ -74,7 +74,6 @@ def test_damaged_datagrams_void_trials_and_cost_no_success(server):
         start_server(Venue(server), STONE.server) as running,
         ExitStack() as stack,
     ):
-        wait_for(lambda: re.search("CTRL-C|listens", running.process.output()))
         damaging = stack.enter_context(relay(running.port, 0.001, ALL_FAULTS))
         ledger, _ = play(Venue("attached", port=damaging.port), 200)
     assert set(damaging.injected) == set(ALL_FAULTS)

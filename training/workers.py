@@ -121,8 +121,9 @@ class Workers:
         except BrokenExecutor as error:
             raise RunError("a worker process died; continue with --resume") from error
         finally:
-            for future in running:
-                future.cancel()
+            if executor is self._cluster:  # Local pools drop their tasks when they shut down.
+                for future in running:
+                    future.cancel()
 
     def _local_pool(self, holds_gil: bool, size: int) -> Executor:
         if self._pools.get(holds_gil, (0,))[0] < size:

@@ -18,8 +18,8 @@ from training.steering.family import Floats, shots_of
 
 WIDTHS = np.array([STEERING_INPUTS, 32, 16, STEERING_OUTPUTS], np.int64)
 
-_CYCLE_COST = 0.004
-_NEAR_MISS_CREDIT, _NEAR_MISS_M = 0.3, 0.7
+_CYCLE_COST = 0.002
+_NEAR_MISS_CREDIT, _NEAR_MISS_M = 0.5, 0.7
 
 Genes = NDArray[np.float32]
 
