@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from training.regression import Fit, Generation, Method
     from training.steering.evolve import Check
 
-DEFAULT_GENERATIONS = 1500
+DEFAULT_GENERATIONS = 1000
 
 
 @contextmanager

@@ -89,6 +89,6 @@ def train_on_success(
         jobs=jobs,
         on_generation=on_generation,
     )
-    settings = result.settings | {"fitness": "success", "samples": len(inputs)}
+    settings = dict(result.settings, fitness="success", samples=len(inputs))
     provenance = Provenance("coco", drill, batch.describe(protocol), seed, settings)
     return Model(kind="one_turn", provenance=provenance, network=result.network), result
