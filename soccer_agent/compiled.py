@@ -5,6 +5,7 @@ to a function that it inlines. The cache folder is therefore named by a hash of 
 imports this module. Constants that compiled code reads must live in such a source too.
 """
 
+import contextlib
 import functools
 import hashlib
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
+import filelock
 import numba
 
 from soccer_agent.folders import cache_folder
@@ -33,15 +35,24 @@ def _sources_hash(package: str) -> str:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    package = function.__module__.partition(".")[0]
+    folder = cache_folder() / "compiled" / _sources_hash(function.__module__.partition(".")[0])
     theirs = numba.config.CACHE_DIR
     # Numba reads the folder while decorating; other users of Numba keep their own setting.
-    numba.config.CACHE_DIR = str(cache_folder() / "compiled" / _sources_hash(package))
+    numba.config.CACHE_DIR = str(folder)
     try:
-        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, decorate(function))
+        dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    save = dispatcher._cache.save_overload
+
+    def save_in_turn(*arguments: object) -> None:
+        # Unlocked, two processes can file different signatures of a function under one name. A
+        # cache that cannot be written only costs time.
+        with contextlib.suppress(OSError), filelock.FileLock(folder / "lock", 30, mode=0o666):
+            save(*arguments)
+
+    dispatcher._cache.save_overload = save_in_turn
+    return cast(Function, dispatcher)
 
 
 def compiled(function: Function) -> Function:

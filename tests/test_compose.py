@@ -10,19 +10,23 @@ import pytest
 
 from tests.helpers import ROOT, free_tcp_port
 
+COMPOSE = ("docker", "compose")
+BASE_IMAGES = {"PYTHON_IMAGE": "python:3.12-slim", "MOSQUITTO_IMAGE": "eclipse-mosquitto:2.0"}
 
-def has_engine():
-    probes = (["docker", "info"], ["docker", "compose", "version"])
-    return shutil.which("docker") and not any(
-        subprocess.run(probe, capture_output=True, check=False).returncode for probe in probes
-    )
+
+def works(*command):
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
 @pytest.mark.compose
 @pytest.mark.timeout(900)
 def test_the_league_serves_jobs_and_leaves_their_files_to_the_user(tmp_path):
-    if not has_engine():
+    if not (shutil.which("docker") and works("docker", "info") and works(*COMPOSE, "version")):
         pytest.skip("there is no Docker engine with Compose v2")
+    for name, default in BASE_IMAGES.items():
+        image = os.environ.get(name, default)
+        if not (works("docker", "image", "inspect", image) or works("docker", "pull", image)):
+            pytest.skip(f"{image} cannot be pulled; docker/stand-ins.sh makes a stand-in")
     if os.getuid() == 0:
         os.chown(tmp_path, 4321, 4321)
     port = free_tcp_port()
@@ -31,7 +35,7 @@ def test_the_league_serves_jobs_and_leaves_their_files_to_the_user(tmp_path):
         "SOCCER_DASHBOARD_PORT": str(port),
         "SOCCER_IMAGE": "soccer-agent:test",
     }
-    base = ["docker", "compose", "-p", f"soccer-test-{port}", "-f", "compose.yaml"]
+    base = [*COMPOSE, "-p", f"soccer-test-{port}", "-f", "compose.yaml"]
 
     def compose(*arguments):
         command = [*base, "-f", "docker/embedded.yaml", *arguments]

@@ -10,6 +10,7 @@ from soccer_agent.errors import InputError, RunError
 from soccer_agent.files import write_whole
 from soccer_agent.policies.model import Model, load_model
 from soccer_agent.policies.network import Layer, Network
+from tests.helpers import ROOT
 from training.dataset import read_dataset, write_table
 
 CSV = "distance,previous_distance,angle,turn,success\n13.5,14.9,-3,20.5,1\n12.2,14.9,2,7,0\n12.2,16.4,0,-1.234,1\n"  # noqa: E501
@@ -157,3 +158,11 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(RunError, match="cannot write"):
         write_whole(tmp_path / "taken", b"x")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_files_of_format_version_1_keep_their_meaning():
+    dataset = read_dataset(ROOT / "tests" / "stored" / "data-v1.csv")
+    model = load_model(ROOT / "tests" / "stored" / "one-turn-v1.json")
+    assert (dataset.drill, dataset.explore_deg) == ("stone", 75)
+    assert model.provenance.drill == DRILLS["stone"]
+    assert np.corrcoef(model.network.predict(dataset.inputs)[:, 0], dataset.turns)[0, 1] > 0.85

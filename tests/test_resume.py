@@ -64,6 +64,16 @@ def test_a_live_evaluation_resumes_and_orphans_no_server(server, journals, blow)
     assert not recorded_bytes(journals)
 
 
+def test_a_killed_worker_costs_no_trial(journals):
+    arguments = ("evaluate", "planner", "--server", "embedded", "--trials", 800, "--jobs", 2)
+    with background(*arguments, "--json") as process:
+        wait_for(lambda: recorded_bytes(journals), 120)
+        servers = descendants(process.pid)
+        servers[0].parent().kill()
+        assert finished(process)[0]["trials"] == 800
+    assert not any(map(running, servers))
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

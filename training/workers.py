@@ -22,6 +22,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _SCHEDULER_TIMEOUT_S = 10
+_MAX_LOSSES = 2  # In a row, with no result between them.
 
 
 def _core_queue(workers: int) -> "SimpleQueue[int] | None":
@@ -107,23 +108,31 @@ class Workers:
         if size == 1 and not (self._cluster or holds_gil in self._pools):
             yield from map(function, tasks)
             return
-        executor = self._cluster or self._local_pool(holds_gil, size)
-        running: deque[Future[Result]] = deque()
-        try:
-            for task in tasks:
-                running.append(executor.submit(function, task))
-                # The margin keeps workers busy while the oldest task, such as one that waits for
-                # its server to start, is still running.
-                if len(running) >= 6 * self.jobs:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        except BrokenExecutor as error:
-            raise RunError("a worker process died; continue with --resume") from error
-        finally:
-            if executor is self._cluster:  # Local pools drop their tasks when they shut down.
-                for future in running:
-                    future.cancel()
+        remaining, unfinished, losses = iter(tasks), deque[Task](), 0
+        while True:
+            executor = self._cluster or self._local_pool(holds_gil, size)
+            running: deque[Future[Result]] = deque()
+            try:
+                while True:
+                    # The margin keeps workers busy while the oldest task, such as one that waits
+                    # for its server to start, is still running.
+                    unfinished.extend(itertools.islice(remaining, 6 * self.jobs - len(unfinished)))
+                    if not unfinished:
+                        return
+                    for task in itertools.islice(unfinished, len(running), None):
+                        running.append(executor.submit(function, task))
+                    result = running.popleft().result()
+                    unfinished.popleft()
+                    losses = 0
+                    yield result
+            except BrokenExecutor as error:  # A local worker has died. Dask mends that by itself.
+                if (losses := losses + 1) > _MAX_LOSSES:
+                    raise RunError("worker processes keep dying; is memory short?") from error
+                del self._pools[holds_gil]
+            finally:
+                if executor is self._cluster:  # Local pools drop their tasks when they shut down.
+                    for future in running:
+                        future.cancel()
 
     def _local_pool(self, holds_gil: bool, size: int) -> Executor:
         if self._pools.get(holds_gil, (0,))[0] < size:

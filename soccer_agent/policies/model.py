@@ -62,7 +62,7 @@ def _model(document: Any) -> Model:
     version = document.get("format_version") if isinstance(document, dict) else None
     if version is None:
         raise ValueError("this is not a model file: it has no `format_version`")
-    if version != FORMAT_VERSION:
+    if isinstance(version, int) and version != FORMAT_VERSION:
         raise ValueError(
             f"`format_version` is {version!r}, but this release reads version {FORMAT_VERSION};"
             " a newer file needs a newer soccer-agent"
