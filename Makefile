@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-# A command that the tests with sockets run under, such as one that gives them a private network.
+# A command that the tests run under, such as one that gives them a private network.
 ISOLATE ?=
 
 BIN := $(VENV)/bin
@@ -11,8 +11,7 @@ run: $(VENV)/.installed
 	$(BIN)/soccer run $(ARGS)
 
 test: lint
-	$(ISOLATE) $(BIN)/pytest -n 3 --dist loadgroup -m "not compose"
-	$(BIN)/pytest -m compose
+	$(ISOLATE) $(BIN)/pytest -n 3 --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

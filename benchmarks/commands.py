@@ -1,19 +1,25 @@
 """The `soccer` command, timed from outside as users call it."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 
 from benchmarks.row import Row
 
 SOCCER = [sys.executable, "-m", "soccer_cli"]
 TENFOLD = "ten times the row above"
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.check_call(sys.argv[1:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - started, peak, file=sys.stderr)
+"""
 
 
 @dataclass
@@ -28,16 +34,13 @@ class Timing:
 
 
 def timed(command, folder=None):
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {shlex.join(command)}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Timing(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6, output)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _MEASURE, *command], cwd=folder, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"failed: {shlex.join(command)}\n{done.stderr}")
+    seconds, peak = map(float, done.stderr.splitlines()[-1].split())
+    return Timing(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stdout)
 
 
 def soccer(arguments, folder=None):

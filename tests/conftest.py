@@ -1,5 +1,6 @@
 import os
 import shutil
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,16 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith("SOCCER_")]:
     if name != "SOCCER_CACHE_DIR":
         del os.environ[name]
+
+
+def pytest_sessionstart(session):
+    """Compile once, before parallel tests would each do it."""
+    if getattr(session.config.option, "numprocesses", None):
+        with tempfile.TemporaryDirectory() as folder:
+            tiny = ("--server", "embedded", "--successes", 20, "--trials", 1, "--jobs", 1)
+            with helpers.background("run", *tiny, "--json", cwd=folder) as live:
+                helpers.soccer("evolve", "--generations", 1, "--jobs", 1, cwd=folder)
+                helpers.finished(live)
 
 
 @pytest.fixture(params=["embedded", pytest.param("rcssserver", marks=helpers.needs_real_server)])
@@ -27,8 +38,9 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def browser():
+    """For one test only, as Playwright keeps an event loop running in this thread."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("Chromium is not on PATH")

@@ -1,5 +1,6 @@
 """The `soccer` command as users call it."""
 
+import asyncio
 import csv
 import json
 import os
@@ -8,6 +9,7 @@ import sys
 
 import pytest
 
+from soccer_agent.client import PlayerClient
 from soccer_agent.league.server import start_server
 from soccer_agent.league.venue import Venue
 from soccer_agent.sim.settings import ServerSettings
@@ -74,10 +76,17 @@ def test_every_server_honours_a_drills_settings(folder, server):
     assert min(live, simulated) > 0.45
 
 
+async def use_up_numbers(port):
+    for _ in range(10):
+        async with PlayerClient("Defenders", port=port, join_timeout_s=120):
+            pass
+
+
 def test_attaching_checks_the_server_and_outlasts_its_eleven_numbers(server):
     with start_server(Venue(server), ServerSettings()) as running:
         where = ("--server", f"127.0.0.1:{running.port}", "--trials", 5)
-        for _ in range(12):
+        asyncio.run(use_up_numbers(running.port))
+        for _ in range(2):
             assert results("evaluate", "planner", *where)[0]["server"].startswith(server)
     with start_server(Venue(server), ServerSettings(kickable_margin=0.7)) as running:
         message = refusal("evaluate", "straight", "--server", f"127.0.0.1:{running.port}")

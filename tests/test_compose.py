@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import urllib.request
 
 import pytest
 
@@ -18,7 +17,6 @@ def works(*command):
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
-@pytest.mark.compose
 @pytest.mark.timeout(900)
 def test_the_league_serves_jobs_and_leaves_their_files_to_the_user(tmp_path):
     if not (shutil.which("docker") and works("docker", "info") and works(*COMPOSE, "version")):
@@ -53,7 +51,10 @@ def test_the_league_serves_jobs_and_leaves_their_files_to_the_user(tmp_path):
         assert (tmp_path / "first" / "report.html").stat().st_uid == tmp_path.stat().st_uid != 0
         for service in ("server", "mosquitto", "trainer", "shooter", "defender", "dashboard"):
             assert compose("exec", "-T", service, "id", "-u").strip() != "0"
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/state") as response:
-            assert json.load(response)["rates"][0]["successes"] == result["successes"]
+        # From the engine's host, as the tests may have a network of their own.
+        fetch = f"import urllib.request as u; print(u.urlopen('http://127.0.0.1:{port}/state').read().decode())"
+        on_host = ["docker", "run", "--rm", "--network", "host", "--entrypoint", "python3"]
+        state = json.loads(subprocess.check_output([*on_host, "soccer-agent:test", "-c", fetch]))
+        assert state["rates"][0]["successes"] == result["successes"]
     finally:
         compose("down", "--volumes")

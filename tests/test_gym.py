@@ -1,5 +1,6 @@
 """The Gymnasium environments."""
 
+import asyncio
 import time
 
 import gymnasium
@@ -73,3 +74,11 @@ def test_one_argument_moves_it_to_a_udp_server(server):
         assert truncated
         assert info["void"]
         assert success_rate(env, 10) > 0
+
+
+def test_it_plays_live_under_a_running_event_loop_as_in_a_notebook():
+    async def cell():
+        with gymnasium.make(NAME, server="embedded") as env:
+            return success_rate(env, 10)
+
+    assert asyncio.run(cell()) > 0

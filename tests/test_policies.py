@@ -15,7 +15,6 @@ from soccer_agent.sim.batch import SteppedTrials, play_batch
 from soccer_agent.sim.trial import IN_PLAY
 from training.interceptor import train_on_success
 from training.steering.evolve import Plan, evolve
-from training.steering.rollouts import first_genes, network_of
 from training.workers import Workers
 
 
@@ -51,9 +50,10 @@ def test_the_compiled_network_turns_as_the_plain_one_predicts():
     assert outcomes["turn"] == pytest.approx(network.predict(inputs)[:, 0], abs=1e-3)
 
 
-def test_dashing_through_its_turns_lifts_the_planner():
-    silent = Policy("silent", "steering", network_of(first_genes(np.random.default_rng(0))))
-    rates = [outcomes_of(policy, "hard")["success"].mean() for policy in (silent, "planner")]
+def test_a_short_evolution_overtakes_the_planner():
+    with Workers(2) as workers:
+        evolved = evolve(Plan(generations=50), workers)[0].policy("evolved")
+    rates = [outcomes_of(policy, "hard")["success"].mean() for policy in (evolved, "planner")]
     assert rates[0] > rates[1] + 0.005
 
 

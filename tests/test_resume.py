@@ -14,6 +14,7 @@ from tests.helpers import (
     descendants,
     finished,
     free_tcp_port,
+    needs_real_server,
     refusal,
     results,
     running,
@@ -55,7 +56,15 @@ def untimed(lines):
     return [{k: v for k, v in line.items() if k not in ("seconds", "model")} for line in lines]
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    ("server", "blow"),
+    [
+        ("embedded", signal.SIGTERM),
+        ("embedded", signal.SIGKILL),
+        pytest.param("rcssserver", signal.SIGINT, marks=needs_real_server),
+        pytest.param("rcssserver", signal.SIGKILL, marks=needs_real_server),
+    ],
+)
 def test_a_live_evaluation_resumes_and_orphans_no_server(server, journals, blow):
     arguments = ("evaluate", "planner", "--server", server, "--trials", 600, "--jobs", 2)
     assert interrupt(arguments, journals, blow)

@@ -2,7 +2,8 @@
 
 import asyncio
 import shlex
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
 from typing import Any, TypeVar
 
@@ -97,21 +98,21 @@ class Session:
 
     def close(self) -> None:
         self.take_down()
-        self._runner.close()
+        _outside_any_loop(self._runner.close)
 
     def take_down(self) -> None:
         if stack := self._stack:
             self._stack = None
-            self._runner.run(stack.aclose())
+            _outside_any_loop(self._runner.run, stack.aclose())
 
     def build(self) -> None:
         """Start the server and join it, unless that is done."""
         if self._stack is None:
             self._stack, self._helpers = AsyncExitStack(), []
-            self._runner.run(self._build(self._stack))
+            _outside_any_loop(self._runner.run, self._build(self._stack))
 
     def run(self, work: Coroutine[Any, Any, Result]) -> Result:
-        return self._runner.run(self._unless_a_helper_fails(work))
+        return _outside_any_loop(self._runner.run, self._unless_a_helper_fails(work))
 
     def play(self, ledger: Ledger) -> None:
         self.defender.on_report = ledger.add_report
@@ -185,6 +186,14 @@ class Session:
             return task.result()
         finally:
             await _cancel(task)
+
+
+def _outside_any_loop(function: Callable[..., Result], *arguments: object) -> Result:
+    """A notebook runs a loop of its own in this thread, and a thread can run only one."""
+    if asyncio._get_running_loop() is None:
+        return function(*arguments)
+    with ThreadPoolExecutor(1) as aside:
+        return aside.submit(function, *arguments).result()
 
 
 async def _cancel(task: asyncio.Future[Any]) -> None:

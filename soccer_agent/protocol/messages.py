@@ -34,6 +34,9 @@ __all__ = [
     "Think",
 ]
 
+# The commands that `sense_body` counts, in its order.
+COUNTERS = ("kick", "dash", "turn", "say", "turn_neck", "catch", "move", "change_view")
+
 
 class Joined(Struct, frozen=True):
     """The answer to `init` or `reconnect`. The trainer's has no side, and a reconnect no number."""

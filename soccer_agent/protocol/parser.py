@@ -20,13 +20,12 @@ _THINK = m.Think()
 _IS_NUMBER = re.compile(NUMBER).fullmatch
 _IS_COUNT = re.compile(COUNT).fullmatch
 _VIEW = re.compile(rf"\((see|see_global|ok look) ({COUNT})(?= \(\(|\)$)")
-_COUNTERS = ("kick", "dash", "turn", "say", "turn_neck", "catch", "move", "change_view")
 _BODY_START = re.compile(rf"\(sense_body ({COUNT})")
 _SENSE_BODY = re.compile(
     r" \(view_mode (high|low) (narrow|normal|wide)\)"
     rf" \(stamina ({NUMBER}) ({NUMBER})(?: ({NUMBER}))?\) \(speed ({NUMBER}) ({NUMBER})\)"
     rf" \(head_angle ({NUMBER})\)"
-    + "".join(rf" \({name} ({COUNT})\)" for name in _COUNTERS)
+    + "".join(rf" \({name} ({COUNT})\)" for name in m.COUNTERS)
     + r"( \(.*\)|)\)"
 )
 

@@ -101,6 +101,7 @@ class Game:
         self.cycle += clock_runs
         for seat in self.players:
             seat.done = seat.acted = seat.turned_neck = False
+            seat.view = ""
             seat.send(sense_body(self.cycle, seat))
         self.send_sights(synchronous=True)
         if (trainer := self.trainer) and trainer.awaited:
@@ -110,7 +111,11 @@ class Game:
     def send_sights(self, *, synchronous: bool) -> None:
         for seat in self.players:
             if seat.synchronous == synchronous and seat.sight_is_due():
-                seat.send(self._sensors.see(self.cycle, seat, self._movers, self.players))
+                # Protocol 7 has two sights in some cycles, and nothing moves between them.
+                seat.view = seat.view or self._sensors.see(
+                    self.cycle, seat, self._movers, self.players
+                )
+                seat.send(seat.view)
 
     def _new_mover(self) -> physics.Rows:
         mover = np.zeros(1, physics.MOVER)
@@ -137,42 +142,46 @@ class Game:
         physics.recover(seat.mover, float(self.parameters["stamina_capacity"]))
 
     def _obey_player(self, seat: Seat, command: c.Command) -> None:
+        counter = None
         match command:
-            case c.Dash(power, direction_deg):
-                legs = (power, direction_deg or 0.0) * 2
-                self._obey_player(seat, c.DashLegs(*legs))
-                return
-            case c.DashLegs() | c.Turn() | c.Kick() | c.Move() | c.Catch() | c.Tackle():
-                if seat.acted or not self._act(seat, command):
-                    return
+            case c.Dash() | c.DashLegs() | c.Turn() | c.Kick() | c.Move() | c.Catch() | c.Tackle():
+                if not seat.acted:
+                    counter = self._act(seat, command)
             case c.TurnNeck(moment_deg) if not seat.turned_neck:
-                seat.turned_neck = True
+                seat.turned_neck, counter = True, "turn_neck"
                 physics.turn_neck(seat.mover, moment_deg)
             case c.ChangeView(width, quality) if not (seat.synchronous and quality == "low"):
-                seat.width, seat.quality = width, quality or "high"
+                seat.width, seat.quality, counter = width, quality or "high", "change_view"
             case c.Say(text):
                 self._spread(seat, text[: int(self.parameters["say_msg_size"])])
+                counter = "say"
             case _:
                 self._answer_player(seat, command)
-                return
-        seat.counts[str(command.__struct_config__.tag).removesuffix("_legs")] += 1
+        if counter:
+            seat.counts[counter] += 1
 
-    def _act(self, seat: Seat, command: c.Command) -> bool:
-        """Carry out the cycle's one body command. Catches and tackles always fail."""
+    def _act(self, seat: Seat, command: c.Command) -> str | None:
+        """Carry out the cycle's one body command, and return its counter unless it failed."""
         seat.acted, player = True, seat.mover
         before_kick_off = self.mode == "before_kick_off"
         match command:
+            case c.Dash(power, direction_deg):
+                direction_deg = direction_deg or 0.0
+                physics.dash(player, power, direction_deg, power, direction_deg, self._settings)
+                return "dash"
             case c.DashLegs(left_power, left_deg, right_power, right_deg):
                 physics.dash(player, left_power, left_deg, right_power, right_deg, self._settings)
+                return "dash"
             case c.Turn(moment_deg):
                 physics.turn(player, moment_deg, self._settings)
+                return "turn"
             case c.Kick(power, direction_deg) if not before_kick_off:
-                return physics.kick(player, self._ball, power, direction_deg, self._settings)
+                reached = physics.kick(player, self._ball, power, direction_deg, self._settings)
+                return "kick" if reached else None
             case c.Move(x, y) if before_kick_off:
                 player["x"], player["y"] = x * self._mirror(seat), y * self._mirror(seat)
-            case _:
-                return False
-        return True
+                return "move"
+        return None
 
     def _answer_player(self, seat: Seat, command: c.Command) -> None:
         match command:

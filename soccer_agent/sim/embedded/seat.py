@@ -1,10 +1,10 @@
 """What the embedded server knows of a connected client."""
 
 import socket
-from collections import Counter
 from dataclasses import dataclass, field
 
 from soccer_agent.compiled import Record
+from soccer_agent.protocol.messages import COUNTERS
 
 Address = tuple[str, int]
 
@@ -33,7 +33,8 @@ class Seat:
     width: str = "normal"
     quality: str = "high"
     ticks_unseen: int = 0
-    counts: Counter[str] = field(default_factory=Counter)
+    view: str = ""
+    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTERS, 0))
 
     def send(self, text: str) -> None:
         try:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soccer_agent.compiled import Record, compiled
+from soccer_agent.protocol.messages import COUNTERS
 from soccer_agent.protocol.parameters import PLAYER_PARAMETERS, PLAYER_TYPE, POSITIONAL
 from soccer_agent.sim import sight
 from soccer_agent.sim.embedded.options import Parameters
@@ -15,8 +16,7 @@ from soccer_agent.sim.physics import Rows, polar
 
 _LANDMARKS = len(sight.LANDMARKS)
 _FIRST_LINE = -len(sight.LINE_NAMES)
-_COUNTERS = ("kick", "dash", "turn", "say", "turn_neck", "catch", "move", "change_view")
-_COUNTER_TEXT = "".join(f" ({name} %({name})d)" for name in _COUNTERS)
+_COUNTER_TEXT = "".join(f" ({name} %d)" for name in COUNTERS)
 _LATER_BODY_TEXT = (
     " (change_focus 0) (arm (movable 0) (expires 0) (target 0 0) (count 0))"
     " (focus (target none) (count 0)) (tackle (expires 0) (count 0)) (collision none)"
@@ -127,7 +127,7 @@ def sense_body(cycle: int, seat: Seat) -> str:
         f"(sense_body {cycle} (view_mode {seat.quality} {seat.width})"
         f" (stamina {stamina:g} {effort:g}{f' {capacity:g}' if later else ''})"
         f" (speed {speed:g} {direction_deg:g}) (head_angle {neck_deg:g})"
-        f"{_COUNTER_TEXT % seat.counts}{_LATER_BODY_TEXT * later})"
+        f"{_COUNTER_TEXT % tuple(seat.counts.values())}{_LATER_BODY_TEXT * later})"
     )
 
 
