@@ -190,10 +190,14 @@ class Session:
 
 def _outside_any_loop(function: Callable[..., Result], *arguments: object) -> Result:
     """A notebook runs a loop of its own in this thread, and a thread can run only one."""
-    if asyncio._get_running_loop() is None:
-        return function(*arguments)
-    with ThreadPoolExecutor(1) as aside:
-        return aside.submit(function, *arguments).result()
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as aside:
+            return aside.submit(function, *arguments).result()
+    return function(*arguments)
 
 
 async def _cancel(task: asyncio.Future[Any]) -> None:
