@@ -112,7 +112,7 @@ class Session:
             _outside_any_loop(self._runner.run, self._build(self._stack))
 
     def run(self, work: Coroutine[Any, Any, Result]) -> Result:
-        return _outside_any_loop(self._runner.run, self._unless_a_helper_fails(work))
+        return _outside_any_loop(lambda: self._runner.run(self._unless_a_helper_fails(work)))
 
     def play(self, ledger: Ledger) -> None:
         self.defender.on_report = ledger.add_report
