@@ -1,2 +1,2 @@
-# Runs a command as the owner of the working directory, with no capabilities left.
-exec setpriv --reuid "$(stat -c %u .)" --regid "$(stat -c %g .)" --clear-groups "$@"
+# Runs a command as the owner of the results folder, with no capabilities left.
+exec setpriv --reuid "$(stat -c %u /results)" --regid "$(stat -c %g /results)" --clear-groups "$@"

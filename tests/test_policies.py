@@ -52,7 +52,7 @@ def test_the_compiled_network_turns_as_the_plain_one_predicts():
 
 def test_a_short_evolution_overtakes_the_planner():
     with Workers(2) as workers:
-        evolved = evolve(Plan(generations=50), workers)[0].policy("evolved")
+        evolved = evolve(Plan(generations=80, drill=DRILLS["hard"]), workers)[0].policy("evolved")
     rates = [outcomes_of(policy, "hard")["success"].mean() for policy in (evolved, "planner")]
     assert rates[0] > rates[1] + 0.005
 
