@@ -162,6 +162,8 @@ class _Desk:
 
     def _finish(self, entry: _Entry, answer: Answer) -> None:
         del self._queue[entry.job.id]
+        if entry.ledger:  # Its callback refers back to it, and the collector comes by only rarely.
+            entry.ledger.tracks.clear()
         self._answers[entry.job.id] = answer
         self._turn_ends_s = time.monotonic() + _TURN_GRACE_S
         self.bus.post(topics.answers(entry.job.id), answer)
