@@ -1,7 +1,8 @@
 """From percepts to beliefs: the own pose, when a trial begins and ends, and where the ball is.
 
 Nobody tells the defender about resets and kicks. It plays from the moment that it sees the ball
-move while it stands still, until it senses something that its own command cannot explain.
+move while it stands still, until it has had the ball within reach or senses something that its own
+command cannot explain.
 """
 
 import math
@@ -9,7 +10,7 @@ import math
 from soccer_agent.compiled import Record, inlined
 from soccer_agent.policies.mind import WAIT
 from soccer_agent.policies.tracker import correct_ball, expect_kick, locate_ball, predict_ball
-from soccer_agent.sim.physics import PLAYER_DECAY, PLAYER_SPEED_MAX, polar, wrap_deg
+from soccer_agent.sim.physics import PLAYER_DECAY, PLAYER_SPEED_MAX, polar, reach_m, wrap_deg
 from soccer_agent.sim.sight import LANDMARKS, LINE_NORMALS_DEG, OBJECT_STEP, SEEN_MOVING, UNSEEN
 
 _GIVE_UP_CYCLES = 100
@@ -48,6 +49,21 @@ def _ball_jumped(mind: Record, percept: Record, settings: Record) -> bool:
     fastest = settings.ball_speed_max * (1 + settings.ball_rand) + 1.2 * PLAYER_SPEED_MAX
     blur = 0.55 * OBJECT_STEP * (percept.distance_m + mind.seen_m)
     return bool(abs(percept.distance_m - mind.seen_m) > fastest + blur)
+
+
+@inlined
+def _was_caught(mind: Record, settings: Record) -> bool:
+    """Return whether the last sight put the ball within reach, however it was rounded."""
+    farthest_m = (mind.seen_m + 0.05) * math.exp(OBJECT_STEP / 2)
+    return bool(mind.saw_ball and farthest_m < reach_m(settings))
+
+
+@inlined
+def _lost_ball_while_idle(mind: Record, percept: Record) -> bool:
+    """A reset leaves no other trace on a defender who hardly moves and looks aside."""
+    return bool(
+        percept.ball == UNSEEN and percept.speed_m < 0.2 and abs(mind.expected_turn_deg) < 3
+    )
 
 
 @inlined
@@ -97,8 +113,9 @@ def perceive(mind: Record, percept: Record, settings: Record) -> None:
         moved
         or _was_stopped(mind, percept, settings)
         or _ball_jumped(mind, percept, settings)
+        or _was_caught(mind, settings)
         or (judges_motion and not ball_moves)
-        or (percept.ball == UNSEEN and percept.speed_m == 0 and abs(mind.expected_turn_deg) < 3)
+        or _lost_ball_while_idle(mind, percept)
         or mind.cycle >= _GIVE_UP_CYCLES
     ):
         mind.playing = mind.committed = mind.knows_place = mind.cycle = 0
