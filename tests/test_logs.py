@@ -191,7 +191,9 @@ def test_live_misses_are_logged(folder, server):
     (result,) = results("evaluate", "straight", *options, "--out", "report")
     takes = logged_misses(folder / "report" / "misses.rcg")
     assert len(takes) == 20 - result["successes"] > 3
-    assert all(abs(frames[-1].ball.x) > 52.5 for _, _, frames in takes)
+    for _, _, frames in takes:
+        # A ball that a post sends back stays in, until the trial's 50 cycles are over.
+        assert abs(frames[-1].ball.x) > 52.5 or len(frames) > 50
 
 
 @pytest.mark.skipif(not shutil.which("rcg2txt"), reason="librcsc's rcg2txt is not on PATH")
