@@ -3,12 +3,14 @@
 import os
 import signal
 import sys
+import threading
 import time
 from contextlib import ExitStack
 
 import psutil
 import pytest
 
+from soccer_agent.play.workers import Workers
 from tests.helpers import ROOT, background, free_tcp_port, running, wait_for
 
 # Prints each result of a map. Its deadlines are cut short.
@@ -102,6 +104,14 @@ def test_a_grown_worker_is_replaced_and_hands_on_its_core(folder):
         assert numbers(process) == list(range(16))
     assert len(set(begun(folder))) > 2
     assert not any("," in path.read_text() for path in folder.glob("began-*"))
+
+
+def test_closed_workers_leave_no_thread_for_the_exit_to_cut_short():
+    before = set(threading.enumerate())
+    for _ in range(4):
+        with Workers(2) as workers:
+            assert list(workers.map(abs, [-1, -2], int, holds_gil=True)) == [1, 2]
+        assert "QueueFeederThread" not in {one.name for one in set(threading.enumerate()) - before}
 
 
 def test_a_frozen_workers_tasks_run_again(folder):

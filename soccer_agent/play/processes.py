@@ -81,7 +81,8 @@ class ProcessPool(Executor):
             initargs=(os.getpid(), _core_queue(size)),
             env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
-        # loky has no public way to either.
+        # loky has no public way to these.
+        self._piece_queue = self._pool._call_queue
         self._workers, self._result_pipe = self._pool._processes, self._pool._result_queue._writer
         _take_turns_to_close(self._result_pipe)
         self._over = threading.Event()
@@ -97,6 +98,9 @@ class ProcessPool(Executor):
         if self._halted():
             self._break()
         self._pool.shutdown(wait, kill_workers=True)
+        # This daemon frees semaphores as it ends. If our exit cuts it short, loky warns of a leak.
+        if wait and (feeder := self._piece_queue._thread):
+            feeder.join(LOOK_INTERVAL_S)
 
     def _watch(self) -> None:
         silence = Silence[int]()
