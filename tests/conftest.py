@@ -28,12 +28,10 @@ def pytest_sessionstart(session):
                 helpers.finished(live)
 
 
-# Where the real server is at hand, playing a test on ours as well is left to `make test-all`.
-_ALSO_EMBEDDED = [pytest.mark.slow] if shutil.which("rcssserver") else []
 _REAL = pytest.param("rcssserver", marks=helpers.needs_real_server)
 
 
-@pytest.fixture(params=[pytest.param("embedded", marks=_ALSO_EMBEDDED), _REAL])
+@pytest.fixture(params=[pytest.param("embedded", marks=helpers.ON_OUR_SERVER), _REAL])
 def server(request):
     """The name of each UDP server."""
     return request.param

@@ -15,6 +15,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 SOCCER = [sys.executable, "-m", "soccer_cli"]
 
+# Where the real server is at hand, playing a test on ours as well is left to `make test-all`.
+ON_OUR_SERVER = [pytest.mark.slow] if shutil.which("rcssserver") else []
 needs_real_server = pytest.mark.skipif(
     not shutil.which("rcssserver"), reason="rcssserver is not on PATH"
 )
