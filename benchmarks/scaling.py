@@ -3,7 +3,7 @@
 import subprocess
 
 from benchmarks.row import Cost, LeftOutError, Scaling
-from benchmarks.timing import ROOT, script, soccer, timed
+from benchmarks.timing import ROOT, SCRATCH, script, soccer, timed
 
 _COMMANDS = {
     "evaluate straight --trials {}": 2000,
@@ -29,17 +29,26 @@ def rows(options):
         yield Scaling(f"`{name}`, 1,024 wide, {steps:,} steps", usual, tenfold)
 
 
+def _compose(*arguments):
+    """A league of our own, which is not up while the other groups are timed."""
+    command = ["docker", "compose", "-p", "soccer-benchmark", *arguments]
+    return timed(command, folder=ROOT, SOCCER_RESULTS=SCRATCH, SOCCER_DASHBOARD_PORT="0")
+
+
 def _in_league(trials):
     """The memory is the trainer's peak so far."""
-    compose = ["docker", "compose"]
-    job = ["run", "--rm", "-T", "--no-deps", "soccer", "evaluate", "straight", "--json"]
-    seconds = timed([*compose, *job, "--trials", trials], folder=ROOT).result["seconds"]
-    peaks = ["exec", "-T", "trainer", "sh", "-c", "grep -h VmHWM /proc/[0-9]*/status"]
-    lines = timed([*compose, *peaks], folder=ROOT).output.splitlines()
-    return Cost(seconds, max(int(line.split()[1]) for line in lines) * 1024 / 1e6)
+    job = ["soccer", "evaluate", "straight", "--json", "--trials", trials]
+    seconds = _compose("run", "--rm", "-T", "--no-deps", *job).result["seconds"]
+    peaks = _compose("exec", "-T", "trainer", "sh", "-c", "grep -h VmHWM /proc/[0-9]*/status")
+    peak_kib = max(int(line.split()[1]) for line in peaks.output.splitlines())
+    return Cost(seconds, peak_kib * 1024 / 1e6)
 
 
 def league_rows(options):
-    if subprocess.getoutput("docker compose ps --services trainer") != "trainer":
-        raise LeftOutError("no league is up")
-    yield Scaling("The league's trainer, 3,000 trials", _in_league(3000), _in_league(30_000))
+    if subprocess.getstatusoutput("docker info && docker compose version")[0]:
+        raise LeftOutError("there is no Docker engine with Compose")
+    try:
+        _compose("up", "--wait", "trainer", "shooter", "defender", "dashboard")
+        yield Scaling("The league's trainer, 3,000 trials", _in_league(3000), _in_league(30_000))
+    finally:
+        _compose("down", "--volumes")

@@ -24,6 +24,7 @@ peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(time.perf_counter() - started, peak, file=sys.stderr)
 """
 _scratch = tempfile.TemporaryDirectory()
+SCRATCH = _scratch.name
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class Timing(Cost):
 @functools.cache
 def released_code():
     """Return a folder that holds the release, out of git's history."""
-    (folder := Path(_scratch.name, RELEASE)).mkdir()
+    (folder := Path(SCRATCH, RELEASE)).mkdir()
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
     return folder
 
 
-def timed(command, code=ROOT, folder=_scratch.name, **variables):
+def timed(command, code=ROOT, folder=SCRATCH, **variables):
     """Run it with the packages in `code`."""
     done = subprocess.run(
         [sys.executable, "-S", "-c", _MEASURE, *map(str, command)],
