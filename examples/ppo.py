@@ -70,7 +70,7 @@ def train(steps, seed):
     model = PPO(
         "MlpPolicy",
         VecMonitor(Sb3VecEnv(NearMisses(envs))),
-        learning_rate=lambda share_left: 3e-3 * share_left,
+        learning_rate=lambda share_left: 3e-3 * max(share_left, 0),  # The last batch overshoots.
         n_steps=32,
         batch_size=1024,
         n_epochs=4,
