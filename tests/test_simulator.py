@@ -62,6 +62,13 @@ def test_noise_has_a_uniform_length_and_no_favourite_direction():
     assert np.cov(np.transpose(kicks)) == pytest.approx(np.eye(2) * 0.1**2 / 6, abs=1e-4)
 
 
+@pytest.mark.parametrize("step", [sight.OBJECT_STEP, sight.LANDMARK_STEP])
+def test_distances_are_seen_as_the_server_rounds_them(step):
+    true_m = 250 * np.random.default_rng(0).random(50_000) ** 2
+    rounded_m = np.rint(10 * np.exp(np.rint(np.log(true_m) / step) * step)) / 10
+    assert [sight.seen_distance(one, step) for one in true_m] == rounded_m.tolist()
+
+
 def test_far_sight_loses_its_changes_in_proportion():
     player = world()[1]
     levels = [sight.see_object(player, 30.0, 0.0, 0.0, 0.0, 0.1, 45.0)[0] for _ in range(4000)]

@@ -162,11 +162,8 @@ class BatchEpisodes:
         threads = max(min(self._threads, self.agents.size // _PLAYERS_A_THREAD), 1)
         blocks = threads * (1 + self.agents.nbytes // (_BLOCK_BYTES * threads))
         bounds = [self.count * block // blocks for block in range(blocks + 1)]
-        calls = [
-            call for rows in itertools.pairwise(bounds) for call in self._calls_for(slice(*rows))
-        ]
-        share = len(calls) // threads
-        self._parts = [calls[first : first + share] for first in range(0, len(calls), share)]
+        calls = [self._calls_for(slice(*rows)) for rows in itertools.pairwise(bounds)]
+        self._play_and_observe = functools.partial(in_parallel, calls, threads)
 
     def _calls_for(self, part: slice) -> list[Callable[[], None]]:
         """Return the calls that play these episodes on, and then observe them."""
@@ -201,13 +198,13 @@ class BatchEpisodes:
         for index, own in enumerate(self._actions):
             own[:, : actions.shape[2]] = actions[:, index]
         if starts is None or where is None:
-            in_parallel(self._parts)
+            self._play_and_observe()
         else:
             self._restart(starts, where)
 
     def _restart(self, starts: Rows, where: Mask | slice) -> None:
         self._raw_starts[where], self._orders[where] = starts.view(self._raw_starts.dtype), _RESTART
-        in_parallel(self._parts)
+        self._play_and_observe()
         self._orders.fill(_STEP)
 
     def observe(self, seat: int) -> Floats:

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 Calls = Sequence[Callable[[], None]]
@@ -16,18 +16,18 @@ def _helpers() -> ThreadPoolExecutor:
 os.register_at_fork(after_in_child=_helpers.cache_clear)  # A child has none of those threads.
 
 
-def _in_turn(calls: Calls) -> None:
-    for call in calls:
-        call()
+def _take_from(blocks: Iterable[Calls]) -> None:
+    for calls in blocks:
+        for call in calls:
+            call()
 
 
-def in_parallel(parts: Sequence[Calls]) -> None:
-    """Make each part's calls in turn, and the parts side by side. They must release the GIL."""
-    if len(parts) == 1:
-        return _in_turn(parts[0])
-    others = [_helpers().submit(_in_turn, calls) for calls in parts[1:]]
+def in_parallel(blocks: Sequence[Calls], threads: int) -> None:
+    """Make each block's calls in turn, and the blocks side by side. They must release the GIL."""
+    untaken = iter(blocks)  # Shared, so that a thread that wakes late or runs slowly takes fewer.
+    others = [_helpers().submit(_take_from, untaken) for _ in range(threads - 1)]
     try:
-        _in_turn(parts[0])
+        _take_from(untaken)
     finally:
         for other in others:
             other.result()

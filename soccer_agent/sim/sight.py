@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from soccer_agent.compiled import Record, inlined
 from soccer_agent.sim.noise import uniform
@@ -54,9 +55,32 @@ def _nearest(value: float, step: float) -> float:
     return float(np.rint(value * (1 / step))) * step
 
 
+_SLOTS_A_METRE = 32  # So that the seen distance changes at most once within a slot.
+_FARTHEST_M = 256  # Twice the pitch's diagonal.
+
+
+def _distance_table(step: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return what is seen at the start of each slot, and the distance at which that ends.
+
+    The server rounds the logarithm to this step, and then the distance to a tenth of a metre.
+    """
+    rungs = np.arange(math.log(1 / _SLOTS_A_METRE) // step, math.log(2 * _FARTHEST_M) // step)
+    seen_m = np.rint(10 * np.exp(rungs * step)) / 10
+    last_rungs = np.flatnonzero(np.diff(seen_m))
+    ends_m = np.exp((rungs[last_rungs] + 0.5) * step)
+    slots = np.searchsorted(ends_m, np.arange(_FARTHEST_M * _SLOTS_A_METRE + 2) / _SLOTS_A_METRE)
+    return seen_m[last_rungs[slots]], ends_m[slots]
+
+
+_SEEN_M, _ENDS_M = np.stack([*map(_distance_table, (OBJECT_STEP, LANDMARK_STEP))], axis=1)
+
+
 @inlined
 def seen_distance(distance: float, step: float) -> float:
-    return float(np.rint(10 * math.exp(_nearest(math.log(distance + 1e-10), step)))) / 10
+    """Look it up, which is quicker than a logarithm and an exponential."""
+    row = np.uint64(step == LANDMARK_STEP)
+    slot = np.uint64(min(_FARTHEST_M, distance) * _SLOTS_A_METRE)
+    return float(_SEEN_M[row, slot + np.uint64(distance >= _ENDS_M[row, slot])])
 
 
 @inlined

@@ -118,15 +118,18 @@ def look_around(agent: Record) -> None:
     best_deg, best_urge = 0.0, -1.0
     for edge in range(len(players)):  # A best view has something at its left edge.
         neck_deg = clamp(wrap_deg(players[edge].rank + half_deg), -NECK_LIMIT_DEG, NECK_LIMIT_DEG)
-        urge, least_deg, most_deg = 0.0, half_deg, -half_deg
+        urge, least_deg, most_deg, in_view = 0.0, half_deg, -half_deg, 0
         for seat in range(len(players)):
             off_deg = wrap_deg(players[seat].rank - neck_deg)
             # In arithmetic, as branches here are too hard to predict.
             is_in_view = abs(off_deg) <= half_deg + 1
+            in_view += is_in_view
             age = min(players[seat].age, _MOST_URGENT_AGE)
             urge += is_in_view * (ball_urge if seat == agent.seat else 1.0 + age)
             least_deg = min(least_deg, off_deg + 360 * (not is_in_view))
             most_deg = max(most_deg, off_deg - 360 * (not is_in_view))
         if urge > best_urge:
             best_deg, best_urge = neck_deg + (least_deg + most_deg) / 2, urge
+        if in_view == len(players):
+            break
     turn_neck_to(agent, best_deg)
