@@ -44,7 +44,8 @@ def rows(options):
         "A Python policy in `batch`, 100,000 trials",
         _in_batch(ROOT / "examples" / "chaser.py", 10**5),
         _NO_SLOWER,
-        "Its variables and generators are now put back before each trial.",
+        "Its variables and generators are put back before each trial, and each call is watched for"
+        " a hang. The release did neither, so one trial could sway the next.",
     )
     yield _beside_release(
         f"Vector `Intercept-v0`, 4,096 wide, {_STEPS:,} steps",

@@ -10,9 +10,9 @@ from training.keepaway.choosers import Lesson, learn
 
 STEPS, LIVE_CYCLES = 1_000_000, 5000
 OUR_WIDTHS, VMAS_WIDTHS = (512, 8192), (8192, 32768, 100_000)
-_OUT_OF_CACHE = (
-    "At this width the episodes' records, 10 kB each, fit in no cache, and the arrays of actions,"
-    " observations and true state are copied on one thread."
+_SIGHT_IS_DEAR = (
+    "Five players' sight, Kalman filters and necks take two thirds of a step, and VMAS has none."
+    " No part of that takes over a sixth. A tenth more goes to copying arrays on one thread."
 )
 
 
@@ -58,6 +58,6 @@ def rows(options):
     best = max(rates, key=rates.get)
     for width, seconds in ours.items():
         peer = f"VMAS's `football` at its best width, {int(best):,}"
-        yield Row(name(width), seconds, peer, STEPS / rates[best], cause=_OUT_OF_CACHE)
+        yield Row(name(width), seconds, peer, STEPS / rates[best], cause=_SIGHT_IS_DEAR)
     if not options.keepaway_player:
         raise LeftOutError("--keepaway-player names no program")
