@@ -16,6 +16,7 @@ import os
 import pickle
 import re
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -39,6 +40,7 @@ Record: TypeAlias = Any
 _HASH_DIGITS = 16
 _IMPORT = re.compile(r"^(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 _NAME = re.compile(r"[\w.]+")
+_choosing_folder = threading.Lock()  # Threads make loops side by side, and the setting is global.
 
 
 def _is_ours(module_name: str) -> bool:
@@ -123,13 +125,13 @@ def _compile(function: Function, **options: Any) -> Function:
         key = hashlib.sha256(repr(enclosed).encode()).hexdigest()[:_HASH_DIGITS]
         function.__qualname__ = f"{function.__name__}_{key}"  # It names the cache's files.
     folder = _writable_folder(function.__module__)
-    theirs = numba.config.CACHE_DIR
     # Numba reads the folder while decorating; other users of Numba keep their own setting.
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        dispatcher = numba.njit(cache=True, **options)(function)
-    finally:
-        numba.config.CACHE_DIR = theirs
+    with _choosing_folder:
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher = numba.njit(cache=True, **options)(function)
+        finally:
+            numba.config.CACHE_DIR = theirs
     load, save = dispatcher._cache._load_overload, dispatcher._cache.save_overload
 
     def load_whole(signature: object, context: Any) -> object:

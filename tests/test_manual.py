@@ -77,7 +77,7 @@ def test_the_commands_run_as_written_and_write_only_to_runs(page, folder):
     write_the_tutorials_policies()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for block in blocks(page.name, "sh"):
-        lacks_server = block.startswith("rcssserver") and not shutil.which("rcssserver")
+        lacks_server = " rcssserver " in block and not shutil.which("rcssserver")
         if not (lacks_server or re.search("^(docker|pip|make) ", block, re.MULTILINE)):
             with FileLock(Path(tempfile.gettempdir(), "soccer-port-6000.lock")):
                 environment = os.environ | {"PATH": path, "BROWSER": "true"}

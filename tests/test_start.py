@@ -6,14 +6,17 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import psutil
 import pytest
 
 import soccer_agent.dispatch
 import soccer_agent.sim.embedded.server  # noqa: F401
-from soccer_agent.compiled import module_hash
+from soccer_agent.compiled import compiled, module_hash
 from soccer_agent.folders import cache_folder
+from soccer_agent.sim import physics, sight
 from tests.helpers import ROOT, SOCCER, background, finished, needs_real_server, results, wait_for
 
 BATCH = ("evaluate", "straight", "--server", "batch", "--trials")
@@ -126,3 +129,12 @@ def test_a_killed_command_leaves_no_temporary_cache(read_only, temporary):
         wait_for(lambda: list(temporary.glob("*/journals/*")))
         process.kill()
     wait_for(lambda: not list(temporary.iterdir()), 5)
+
+
+def test_threads_that_make_functions_at_once_each_cache_in_the_right_folder(folder):
+    functions = [physics.clamp.py_func, sight.seen_distance.py_func] * 200
+    theirs = numba.config.CACHE_DIR
+    with ThreadPoolExecutor(8) as pool:
+        for made in pool.map(compiled, functions):
+            assert module_hash(made.__module__) in made.stats.cache_path
+    assert theirs == numba.config.CACHE_DIR
