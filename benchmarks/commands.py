@@ -54,6 +54,7 @@ def rows(options):
             / script("stepping.py", "SoccerAgent/Intercept-v0", 4096, _STEPS, code=code).result
         ),
         2,
+        "A quarter of a step passes on one thread, in checking actions and copying arrays.",
     )
     if options.referee:
         rate = timed([*shlex.split(options.referee), "stone", 3000]).result["trials_per_second"]
