@@ -78,7 +78,7 @@ def _read_lines(text: str, is_last: bool) -> Iterator[tuple[LogRecord | None, in
             return
         try:
             record = _text_record(line[0].rstrip())
-        except (ValueError, ProtocolError) as error:
+        except (ValueError, msgspec.ValidationError, ProtocolError) as error:
             if text[line.end() :].strip():
                 raise _DamageError(line.start()) from error
             return
@@ -126,7 +126,7 @@ def _read_json(text: str, is_last: bool) -> Iterator[tuple[LogRecord | None, int
             if is_cut or error.msg.startswith("Unterminated string"):
                 return
             raise _DamageError(start) from error
-        except (ValueError, RecursionError) as error:
+        except (ValueError, msgspec.ValidationError, RecursionError) as error:
             raise _DamageError(start) from error
         yield record, end
 
