@@ -127,7 +127,8 @@ STALLS_ONCE = f"""{CHASER}
 import os, time
 chase = policy
 def policy(seen):
-    if seen.cycle == 3:
+    # Before the first trial is set up, it may be asked about the ball on the centre spot.
+    if seen.cycle == 3 and seen.ball_ahead_m < 30:
         print(file=open("trials", "a"))
         if os.path.getsize("trials") == 1:
             time.sleep(1.5)
