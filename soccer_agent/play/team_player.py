@@ -10,6 +10,8 @@ from soccer_agent.player.agent import begin_anew
 from soccer_agent.player.speech import spoken, understood
 from soccer_agent.player.team import introduce
 from soccer_agent.player.team_senses import read_sightings
+from soccer_agent.protocol import encode
+from soccer_agent.protocol.commands import Listen
 from soccer_agent.protocol.messages import Hear, See
 from soccer_agent.sim.keepaway import NEW_EPISODE
 from soccer_agent.tasks.drill import Drill
@@ -49,6 +51,7 @@ class TeamPlayer(LivePlayer):
         # A server never reissues a number, so a team that joins again counts on.
         own = ((client.joined.number or self.seat + 1) - 1) % self.role.count
         introduce(self._agents, own + keepers * (not keeps), keepers, client.server_parameters)
+        client.send_datagram(encode(Listen("off", "opp")))  # One datagram less in each cycle.
 
     def _read_messages(self, client: PlayerClient, senses: Senses) -> None:
         for message in senses.messages:

@@ -95,12 +95,7 @@ def _line(see: See) -> tuple[int, float]:
 
 
 def _landmark(see: See) -> tuple[int, float, float]:
-    known = [
-        (mark.distance_m, _LANDMARKS[mark.name], mark.direction_deg)
-        for mark in see.landmarks
-        if mark.name in _LANDMARKS and mark.distance_m is not None
-    ]
-    if not known:
+    mark = see.nearest_landmark
+    if not mark or mark.name not in _LANDMARKS or mark.distance_m is None:
         return _NO_LANDMARK
-    distance_m, index, direction_deg = min(known)
-    return index, distance_m, direction_deg
+    return _LANDMARKS[mark.name], mark.distance_m, mark.direction_deg

@@ -8,6 +8,9 @@ from soccer_agent.sim import sight
 from soccer_agent.sim.noise import uniform
 from soccer_agent.sim.physics import Rows, length
 
+# NumPy is slow to store an enum.
+_UNKNOWN, _MATE, _OPPONENT = Side.UNKNOWN.value, Side.MATE.value, Side.OPPONENT.value
+
 
 @compiled
 def sense_team(agents: Rows, seat: int, movers: Rows) -> None:
@@ -46,7 +49,7 @@ def read_sightings(see: See, team: str) -> list[tuple[float, ...]]:
     """Return a `SIGHTING` for each player in view. A damaged sight raises `ProtocolError`."""
     return [
         (
-            Side.UNKNOWN if one.team is None else Side.MATE if one.team == team else Side.OPPONENT,
+            _UNKNOWN if one.team is None else _MATE if one.team == team else _OPPONENT,
             one.number or 0,
             one.distance_m,
             one.direction_deg,

@@ -206,6 +206,16 @@ class AttentionTo(Command, frozen=True, tag="attentionto"):
         return super().wire()
 
 
+class Listen(Command, frozen=True):
+    """`(ear (MODE SIDE))`: whether to hear that side's players. It has no effect at protocol 7."""
+
+    mode: Switch
+    side: Literal["our", "opp"]
+
+    def wire(self) -> str:
+        return f"(ear ({_word(self.mode)} {_word(self.side)}))"
+
+
 class Clang(Command, frozen=True):
     """`(clang (ver OLDEST NEWEST))`: hear an online coach's language. Answer: `Ok`."""
 

@@ -58,6 +58,8 @@ def parse(datagram: bytes) -> m.Message:
     text = datagram.decode("latin-1").rstrip("\0\n")
     if not (datagram.endswith(b"\0") and text.endswith(")")):
         raise malformed(text)
+    if text.startswith("(hear "):
+        return _hear(text)
     if start := _FREQUENT.match(text):
         view, view_cycle, body_cycle, done_command = start.groups()
         if view == "see":
@@ -74,8 +76,6 @@ def parse(datagram: bytes) -> m.Message:
 
 
 def _other_message(text: str) -> m.Message | None:
-    if text.startswith("(hear "):
-        return _hear(text)
     if text.startswith("(fullstate "):
         return read_full_state(text)
     if parameters := _PARAMETERS.fullmatch(text):
@@ -132,23 +132,24 @@ def _player_change(details: list[Expression]) -> m.Substitution | m.GoalieChange
     return None
 
 
-def _hear(text: str) -> m.Hear | None:
-    if start := _REFEREE_FIRST.match(text):  # A trainer gets the referee's time second.
-        text = f"(hear {start[1]} referee{text[start.end() :]}"
+def _hear(text: str) -> m.Hear:
     if not (heard := _HEAR.fullmatch(text)):
-        return None
-    cycle, words = int(heard["cycle"]), heard["quoted"] or heard["plain"] or ""
-    if sender := heard["sender"]:
-        return m.Hear(cycle, sender, words)
-    direction = heard["direction"] or heard["bare_direction"]
-    number = heard["mate"] or heard["player"]
+        if start := _REFEREE_FIRST.match(text):  # A trainer gets the referee's time second.
+            return _hear(f"(hear {start[1]} referee{text[start.end() :]}")
+        raise malformed(text)
+    cycle, team, player, direction, mate, opponent, bare_direction, sender, quoted, plain = (
+        heard.groups()
+    )
+    if sender:
+        return m.Hear(int(cycle), sender, quoted or plain or "")
+    direction, number = direction or bare_direction, mate or player
     return m.Hear(
-        cycle,
-        "our" if heard["mate"] else heard["opponent"] or "player",
-        words,
+        int(cycle),
+        "our" if mate else opponent or "player",
+        quoted or plain or "",
         float(direction) if direction else None,
         int(number) if number else None,
-        heard["team"],
+        team,
     )
 
 

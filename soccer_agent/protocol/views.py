@@ -16,6 +16,8 @@ from soccer_agent.protocol.syntax import NUMBER, malformed
 
 _NUMBERS = rf"((?: {NUMBER}){{1,8}})"
 _OBJECT = re.compile(rf" \(\(([a-zA-Z])([^()]*)\){_NUMBERS}((?: [ktfyr])*)\)")
+_FIRST_PLAYER = re.compile(r" \(\([pP]")
+_NAMED_LANDMARK = re.compile(rf" \(\(([fg] [^)]*)\) ({NUMBER}) ")  # With its distance.
 _PLAYER_NAME = re.compile(r'(?: "([^"]*)"(?: ([0-9]{1,2})( goalie)?)?)?')
 
 
@@ -167,8 +169,18 @@ class See(Struct, frozen=True):
         return [*map(_sighting, _objects(self.text, "fgFG"))]
 
     @property
+    def nearest_landmark(self) -> Sighting | None:
+        """Of those in the view cone. It is far quicker than reading all `landmarks`."""
+        if not (marks := _NAMED_LANDMARK.findall(self.text)):
+            return None
+        _, name = min([(float(distance), name) for name, distance in marks])
+        return _sighting(_object_at(self.text, self.text.index(f" (({name})")))
+
+    @property
     def players(self) -> list[PlayerSighting]:
-        return [*map(_player_sighting, _objects(self.text, "pP"))]
+        if not (first := _FIRST_PLAYER.search(self.text)):  # Dozens of landmarks come before.
+            return []
+        return [*map(_player_sighting, _objects(self.text[first.start() :], "pP"))]
 
 
 class GlobalView(Struct, frozen=True):
