@@ -1,21 +1,20 @@
 """Interception through each interface, beside the last release and an outside judge."""
 
+import functools
 import importlib.util
 import shlex
-import statistics
 import tempfile
 
 from benchmarks.row import LeftOutError, Row
-from benchmarks.timing import RELEASE, ROOT, released_code, script, soccer, timed
+from benchmarks.timing import RELEASE, ROOT, in_turns, released_code, script, soccer, timed
 
 _STEPS = 8_000_000
 _NO_SLOWER = 0.95  # Two timings of the same code differ by about this much.
 
 
 def _beside_release(name, seconds_with, target, cause="", turns=3):
-    """The two take turns, so that the machine's changing load falls on both."""
-    pairs = [(seconds_with(ROOT), seconds_with(released_code())) for _ in range(turns)]
-    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    sides = (functools.partial(seconds_with, code) for code in (ROOT, released_code()))
+    ours, theirs = in_turns(*sides, turns=turns)
     return Row(name, ours, f"release {RELEASE}", theirs, target, cause)
 
 
@@ -54,14 +53,21 @@ def rows(options):
             / script("stepping.py", "SoccerAgent/Intercept-v0", 4096, _STEPS, code=code).result
         ),
         2,
-        "A quarter of a step passes on one thread, in checking actions and copying arrays.",
+        "A fifth of a step passes on one thread, in drawing starts and copying arrays.",
+        turns=5,
     )
     if options.referee:
-        rate = timed([*shlex.split(options.referee), "stone", 3000]).result["trials_per_second"]
-        seconds = soccer("evaluate straight --server rcssserver").result["seconds"]
-        cause = "It has one process to our two, and the server takes the same time for each cycle."
+        judge = [*shlex.split(options.referee), "stone", 3000]
+        ours, theirs = in_turns(
+            lambda: soccer("evaluate straight --server rcssserver").result["seconds"],
+            lambda: 3000 / timed(judge).result["trials_per_second"],
+        )
+        cause = (
+            "The server takes two fifths of our time. The rest is spread thinly over Python that"
+            " reads and audits each datagram, which that judge does not."
+        )
         peer = "an outside judge in plain Python"
-        yield Row("`straight`, 3,000 trials, real server", seconds, peer, 3000 / rate, cause=cause)
+        yield Row("`straight`, 3,000 trials, real server", ours, peer, theirs, cause=cause)
     if not importlib.util.find_spec("stable_baselines3"):
         raise LeftOutError("Stable-Baselines3 is not installed")
     ppo = script("ppo_share.py").result

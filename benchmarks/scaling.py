@@ -1,6 +1,7 @@
 """Whole commands and scripts at their usual size and at ten times that, once they are compiled."""
 
 import subprocess
+import sys
 
 from benchmarks.row import Cost, LeftOutError, Scaling
 from benchmarks.timing import ROOT, SCRATCH, script, soccer, timed
@@ -35,6 +36,14 @@ def _compose(*arguments):
     return timed(command, folder=ROOT, SOCCER_RESULTS=SCRATCH, SOCCER_DASHBOARD_PORT="0")
 
 
+def _start_league():
+    try:
+        _compose("up", "--wait", "trainer", "shooter", "defender", "dashboard")
+    except SystemExit as failure:  # Most often, an image cannot be pulled.
+        print(failure, file=sys.stderr)
+        raise LeftOutError("the league did not start") from None
+
+
 def _in_league(trials):
     """The memory is the trainer's peak so far."""
     job = ["soccer", "evaluate", "straight", "--json", "--trials", trials]
@@ -48,7 +57,7 @@ def league_rows(options):
     if subprocess.getstatusoutput("docker info && docker compose version")[0]:
         raise LeftOutError("there is no Docker engine with Compose")
     try:
-        _compose("up", "--wait", "trainer", "shooter", "defender", "dashboard")
+        _start_league()
         yield Scaling("The league's trainer, 3,000 trials", _in_league(3000), _in_league(30_000))
     finally:
         _compose("down", "--volumes")

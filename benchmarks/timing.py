@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,12 @@ def timed(command, code=ROOT, folder=SCRATCH, **variables):
         raise SystemExit(f"failed: {shlex.join(map(str, command))}\n{done.stderr}")
     seconds, peak = map(float, done.stderr.splitlines()[-1].split())
     return Timing(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stdout)
+
+
+def in_turns(*sides, turns=3):
+    """Return each side's median. They take turns, so that a changing load falls on them all."""
+    rounds = [[side() for side in sides] for _ in range(turns)]
+    return [*map(statistics.median, zip(*rounds, strict=True))]
 
 
 def soccer(arguments, code=ROOT, **variables):

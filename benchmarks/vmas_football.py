@@ -1,13 +1,12 @@
-"""Prints the steps a second of VMAS's `football`, 3 against 2, at each of some widths."""
+"""Prints the steps a second of VMAS's `football`, 3 against 2: `vmas_football.py WIDTH`."""
 
-import json
 import sys
 import time
 
 import torch
 import vmas
 
-STEPS = 12
+STEPS = 500_000  # Of single environments.
 
 
 def steps_a_second(width):
@@ -18,11 +17,11 @@ def steps_a_second(width):
     actions = env.get_random_actions()
     env.step(actions)
     started_s = time.perf_counter()
-    for _ in range(STEPS):
+    for _ in range(rounds := max(STEPS // width, 5)):
         env.step(actions)
-    return width * STEPS / (time.perf_counter() - started_s)
+    return width * rounds / (time.perf_counter() - started_s)
 
 
 if __name__ == "__main__":
     with torch.inference_mode():
-        print(json.dumps({width: steps_a_second(int(width)) for width in sys.argv[1:]}))
+        print(steps_a_second(int(sys.argv[1])))

@@ -85,9 +85,10 @@ def time_sides(
         )
         for played in play(stretches, max(count, 1), left):
             done += 1
-            if row.cycles < cycles:
-                row.add(played, drill.task)
-                on_progress(row.cycles)
+            row.add(played, drill.task)
+            on_progress(row.cycles)
+            if row.cycles == cycles:  # Long episodes can meet the budget early.
+                break
     episodes = row.lengths.total()
     low, high = duration_interval(row.lengths, cycles)
     result = TimedResult(

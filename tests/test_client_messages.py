@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from soccer_agent.client import ServerLostError
+from soccer_agent.client import PlayerClient, ServerLostError
 from soccer_agent.client.connection import udp_socket
 from soccer_agent.protocol import CommandError
 from soccer_agent.protocol import commands as c
@@ -44,6 +44,30 @@ def test_every_team_name_that_the_server_takes_is_ours_too(server, team):
     with serving(server, synch_mode="on") as port:
         placed = asyncio.run(play(port))
     assert (placed.team, placed.y_m, placed.body_deg) == (team, 6, -90)
+
+
+@needs_real_server
+def test_a_player_can_stop_listening_to_its_opponents():
+    async def play(port):
+        async with (
+            pitch(port, protocol=19) as (trainer, player),
+            PlayerClient("B", port=port, protocol=19) as opponent,
+        ):
+            talking, senders = asyncio.create_task(chatter(opponent)), []
+            for mode in ("on", "off"):
+                await step(trainer, None, player, c.Listen(mode, "opp"))
+                await messages_of(3, trainer, player)
+                _, told = await messages_of(3, trainer, player)
+                senders.append({one.sender for one in told if isinstance(one, m.Hear)})
+            talking.cancel()
+            return senders
+
+    async def chatter(client):
+        async for _ in client:
+            client.act(c.Say("hello"))
+
+    with serving("rcssserver", synch_mode="on", audio_cut_dist=200) as port:
+        assert asyncio.run(play(port)) == [{"opp"}, set()]
 
 
 def test_speech_that_the_server_would_drop_or_cut_is_refused(server):

@@ -116,3 +116,17 @@ def test_two_drills_of_one_name_are_not_taken_for_one(folder):
     other = collected(folder / "other.csv", like_stone(defender=(0.0, 0.0)))
     one.write_text(one.read_text() + other.read_text())
     assert "does not define one drill" in refusal("train", "one.csv", "--fitness", "success")
+
+
+def test_a_dataset_is_the_start_of_every_larger_one_and_ends_in_a_success(folder):
+    def lines(successes):
+        path, drill = folder / f"{successes}.csv", DRILLS["stone"]
+        made = collect(path, drill, Venue("batch"), Workers(1), successes=successes, explore_deg=75)
+        header, *rows = (line.split(",") for line in path.read_text().splitlines())
+        verdicts = [row[header.index("success")] == "1" and row[0] != "" for row in rows]
+        assert (len(rows), sum(verdicts), verdicts[-1]) == (made.trials, successes, True)
+        return rows
+
+    largest = lines(3000)
+    for rows in map(lines, (20, 400, 1500)):
+        assert rows == largest[: len(rows)]

@@ -11,8 +11,9 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import soccer_agent.gym  # noqa: F401
 from evaluation import evaluate
-from soccer_agent.envs import as_policy, parallel_env
+from soccer_agent.envs import arrays, as_policy, parallel_env
 from soccer_agent.errors import InputError
+from soccer_agent.policies.encoding import MOVES, MOVES_AND_KICKS, TURN_OR_DASH
 from soccer_agent.tasks import wrap_deg
 from tests.helpers import ROOT, agree
 
@@ -96,6 +97,17 @@ def test_v1_has_every_move_of_the_champion(action, turned_deg, course_deg):
         assert course_deg[0] <= round(np.angle(step, deg=True)) <= course_deg[1]
     else:
         assert step == 0
+
+
+@pytest.mark.parametrize("actions", [TURN_OR_DASH, MOVES, MOVES_AND_KICKS])
+def test_an_environment_reads_actions_as_a_policys_process_does(actions):
+    given = np.random.default_rng(0).uniform(-1.5, 1.5, (200, actions.width))
+    kept, compiled, plain = given.copy(), *np.zeros((2, 200, actions.fields))
+    arrays.decode(actions, given, (200,), compiled)
+    actions.decode(given, (200,), plain)
+    assert plain.any(axis=0).all()
+    assert np.array_equal(compiled, plain)
+    assert np.array_equal(given, kept)
 
 
 def test_a_users_task_is_won_with_kicks_on_a_udp_server(server):

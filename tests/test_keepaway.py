@@ -17,12 +17,13 @@ from soccer_agent.play import batch
 from soccer_agent.play.loop import Limits
 from soccer_agent.play.playing import play_batch
 from soccer_agent.play.server import start_server
+from soccer_agent.play.stretches import Played
 from soccer_agent.play.venue import Venue
 from soccer_agent.player.interface import Action
 from soccer_agent.player.speech import spoken, understood
 from soccer_agent.policies.catalogue import load_policy
 from soccer_agent.sim import keepaway
-from soccer_agent.tasks import DRILLS, load_drill
+from soccer_agent.tasks import DRILLS, Verdict, load_drill
 from soccer_agent.tasks.rules import placed
 from tests.helpers import SOCCER, refusal, results, soccer
 from tests.in_process import printed_by
@@ -129,6 +130,19 @@ def test_workers_change_nothing_and_the_budget_is_exact():
     assert (one.episodes, one.ci95, one.passes) == (two.episodes, two.ci95, two.passes)
     assert one.mean_seconds == 4567.8 / one.episodes
     assert timed("hand-coded", cycles=45_678, seed=5).ci95 != one.ci95
+
+
+def test_no_stretch_is_played_once_the_budget_is_met(monkeypatch):
+    lengths = iter([10_000, 10_000, 90_000, 10_000])  # The first two promise eight more.
+
+    def play_timed(sides, stretch, most_cycles, venue):
+        outcomes = np.zeros(1, DRILL.task.outcome_type)
+        outcomes["cycles"], outcomes["verdict"] = next(lengths), Verdict.MISS
+        return Played(outcomes.tobytes(), 0, "batch", 0.0, 1.0, [])
+
+    monkeypatch.setattr("soccer_agent.dispatch.play_timed", play_timed)
+    assert timed("hold", cycles=100_000, jobs=1).episodes == 2
+    assert [*lengths] == [10_000]
 
 
 def test_an_episode_that_never_ends_gives_only_a_lower_bound():

@@ -24,7 +24,8 @@ def read_all(datagram):
     message = parse(datagram)
     match message:
         case m.See():
-            return message, message.ball, message.lines, message.landmarks, message.players
+            nearest = message.nearest_landmark
+            return message, nearest, message.ball, message.lines, message.landmarks, message.players
         case m.GlobalView():
             return message, message.ball, message.players, message.player_of("A")
         case m.SenseBody():
@@ -65,7 +66,9 @@ def test_every_recorded_object_is_read(name):
         message, *parts = read_all(datagram)
         assert not isinstance(message, m.Other)
         if isinstance(message, m.See):
-            ball, *groups = parts
+            nearest, ball, *groups = parts
+            in_view = [mark for mark in message.landmarks if mark.name.islower()]
+            assert nearest == min(in_view, key=lambda one: (one.distance_m, one.name), default=None)
             assert bool(ball) + sum(map(len, groups)) == datagram.count(b"((")
         views += isinstance(message, m.See | m.GlobalView)
     assert views >= 5
@@ -89,6 +92,7 @@ def test_sight():
     assert see.cycle == 7
     assert see.ball == m.Sighting("b", 22.2, -4, -2.22, 0.3)
     assert see.landmarks == [m.Sighting("g r", 13.5, 0, 0, 0), m.Sighting("F", 3, 180)]
+    assert see.nearest_landmark == see.landmarks[0]
     assert see.lines == [m.Sighting("l r", 13.5, 90)]
     assert see.players == [
         m.PlayerSighting("p", 6, 9, 0, 0.1, 170, 180, -12, "B", 1, goalie=True, kicking=True),

@@ -1,6 +1,7 @@
 """Collecting a dataset: the defender turns by random offsets until enough have succeeded."""
 
 import functools
+import itertools
 import math
 import uuid
 from collections.abc import Callable, Iterator
@@ -99,10 +100,17 @@ def collect(
             trials, found = trials + len(parts[-1]), found + int(_usable(parts[-1]).sum())
             voided += played.voided
             on_progress(min(found, successes))
-    outcomes = np.concatenate(parts)
-    trials = int(_usable(outcomes).nonzero()[0][successes - 1]) + 1
+    while (spare := found - successes) >= (last_found := int(_usable(parts[-1]).sum())):
+        found -= last_found
+        parts.pop()
+    parts[-1] = parts[-1][: _usable(parts[-1]).nonzero()[0][last_found - spare - 1] + 1]
+    *firsts, trials = itertools.accumulate(map(len, parts), initial=0)
     origin = (explore_deg, drill.name, played.server, drill.definition())
-    write_table(path, _HEADER, _rows(outcomes[:trials], drill.shots(shot_seed, 0, trials), *origin))
+    rows = (  # A part at a time, so that no second copy of them all is made.
+        _rows(part, drill.shots(shot_seed, first, len(part)), *origin)
+        for first, part in zip(firsts, parts, strict=True)
+    )
+    write_table(path, _HEADER, itertools.chain.from_iterable(rows))
     seconds = busy_seconds(spans)
     return Collection(
         str(path), drill.name, played.server, trials, successes, explore_deg, voided, seconds, seed

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import ArrayLike
 
 from soccer_agent.compiled import explain_compile_errors
-from soccer_agent.envs import picture
+from soccer_agent.envs import arrays, picture
 from soccer_agent.errors import InputError
 from soccer_agent.play.batch import BatchEpisodes
 from soccer_agent.play.episodes import Episodes, Floats, Mask, lineup_of
@@ -33,8 +33,6 @@ from soccer_agent.tasks.catalogue import AnyDrill, load_drill
 from soccer_agent.tasks.drill import Drill
 from soccer_agent.tasks.task import Task, Verdict
 
-_BALL_FIELDS = ["x", "y", "vx", "vy"]
-_PLAYER_FIELDS = [*_BALL_FIELDS, "body_deg"]
 # NumPy is slow to compare with an enum.
 _SUCCESS, _MISS = Verdict.SUCCESS.value, Verdict.MISS.value
 
@@ -144,6 +142,9 @@ class Arena:
         self._actions = np.zeros((count, len(learners), fields))
         self._encodings = {one.seat: one.observations.for_rows(count) for one in learners}
         self._rewarded_cycles = np.zeros(count, np.int32)
+        # Compile now, and not in a cycle that a live server holds open.
+        self._decode([np.zeros((*self._rows, one.actions.width)) for one in self.learners])
+        self.state()
 
     def _seat_learners(self, learners: list[Learner]) -> list[Learner]:
         return learners
@@ -194,7 +195,7 @@ class Arena:
 
     def _decode(self, actions: Sequence[ArrayLike]) -> None:
         for index, (learner, own) in enumerate(zip(self.learners, actions, strict=True)):
-            learner.actions.decode(own, self._rows, self._actions[:, index])
+            arrays.decode(learner.actions, own, self._rows, self._actions[:, index])
 
     def observe(self, learner: Learner) -> Array:
         return self._encodings[learner.seat].encode(self.episodes.observe(learner.seat))
@@ -202,10 +203,8 @@ class Arena:
     def state(self) -> tuple[Floats, Floats]:
         """Return the ball's and the players' true state in each episode."""
         movers = self.episodes.movers
-        numbers = np.empty((*movers.shape, len(_PLAYER_FIELDS)))
-        for column, name in enumerate(_PLAYER_FIELDS):
-            numbers[..., column] = movers[name]
-        return numbers[:, 0, : len(_BALL_FIELDS)], numbers[:, 1:]
+        arrays.fill_state(movers, numbers := np.empty((*movers.shape, arrays.PLAYER_NUMBERS)))
+        return numbers[:, 0, : arrays.BALL_NUMBERS], numbers[:, 1:]
 
     def truth(self, won: Mask | list[bool]) -> dict[str, Any]:
         """Return the infos that every step has, with a row for each episode."""

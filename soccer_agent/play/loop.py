@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soccer_agent.compiled import Record, inlined, without_allocation
+from soccer_agent.play.prefetch import prefetch
 from soccer_agent.player.agent import Move, Phase, forget
 from soccer_agent.player.senses import sense_world
 from soccer_agent.player.skill import Skill, Tuning
@@ -109,6 +110,8 @@ def _parts(task: Task, role: Role, first: int, skill: Skill) -> tuple[Part, Part
     def sense(outcome: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         for seat in _seats(first, end, agents):
             if agents[seat].phase != Phase.COMMITTED:
+                # The next episode's. Many stepped ones do not fit in the cache together.
+                prefetch(agents, len(agents) + seat)
                 sense_one(agents, seat, movers)
                 perceive(agents[seat])
 

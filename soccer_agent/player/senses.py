@@ -14,7 +14,7 @@ _LANDMARKS = {name: index for index, name in enumerate(sight.LANDMARK_NAMES)}
 _MARKS_X, _MARKS_Y = np.pad(
     sight.LANDMARKS, ((0, 64 - len(sight.LANDMARKS)), (0, 0)), "edge"
 ).T.copy()
-_RANKS_A_SQUARE_METRE, _OUT_OF_VIEW = 2.0**20, 2**62
+_INDEX_BITS, _OUT_OF_VIEW = len(_MARKS_X) - 1, 2**63 - 1
 _NO_BALL = (sight.UNSEEN, 0.0, 0.0, 0.0, 0.0)
 _NO_LINE, _NO_LANDMARK = (NONE, 0.0), (NONE, 0.0, 0.0)
 
@@ -25,13 +25,13 @@ def _see_landmark(player: Record, percept: Record, cone_deg: float) -> None:
     cos, sin = polar(1.0, player.body_deg + player.neck_deg)
     edge_cos = polar(1.0, cone_deg / 2)[0]
     edge, least_rank = edge_cos * abs(edge_cos), _OUT_OF_VIEW
-    # Whole numbers that end in the landmark's index make a minimum that SIMD can take.
+    # A positive float's bits sort as it does. With the index in the last, SIMD can take a minimum.
     for index in range(len(_MARKS_X)):
         dx, dy = _MARKS_X[index] - player.x, _MARKS_Y[index] - player.y
         squared, ahead = dx * dx + dy * dy, dx * cos + dy * sin
-        rank = int(squared * _RANKS_A_SQUARE_METRE) * len(_MARKS_X) + index
-        least_rank = min(least_rank, rank if ahead * abs(ahead) > edge * squared else _OUT_OF_VIEW)
-    nearest = NONE if least_rank == _OUT_OF_VIEW else least_rank % len(_MARKS_X)
+        rank = np.float64(squared).view(np.int64) & ~_INDEX_BITS | index
+        least_rank = min(least_rank, rank | _OUT_OF_VIEW * (ahead * abs(ahead) <= edge * squared))
+    nearest = NONE if least_rank == _OUT_OF_VIEW else least_rank & _INDEX_BITS
     if nearest != NONE:
         x, y = sight.LANDMARKS[nearest, 0], sight.LANDMARKS[nearest, 1]
         _, percept.landmark_distance_m, percept.landmark_direction_deg, _, _ = sight.see_object(

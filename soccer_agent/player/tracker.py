@@ -170,7 +170,7 @@ def correct_ball(agent: Record) -> None:
 
     distance_m, ux, uy, _, _ = _line_of_sight(agent)
     seen_deg = agent.body_deg + agent.neck_deg + agent.percept.direction_deg
-    surprise = math.radians(wrap_deg(seen_deg - bearing_deg(ux, uy)))
+    surprise = math.radians(wrap_deg(seen_deg - bearing_deg(agent.ball[0], agent.ball[1])))
     _correct(agent, (-uy / distance_m, ux / distance_m, 0.0, 0.0), surprise, _DIRECTION_VARIANCE)
     if agent.percept.ball != SEEN_MOVING:
         return

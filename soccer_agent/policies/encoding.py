@@ -37,7 +37,7 @@ class ObservationEncoding(NamedTuple):
 
 
 class ActionEncoding(NamedTuple):
-    """Values from -1 to 1. `to_fields` takes a column for each, and gives those of `Action`."""
+    """Values from -1 to 1. `to_fields` makes the fields of `Action`, from numbers or columns."""
 
     names: tuple[str, ...]
     to_fields: Callable[..., tuple[Floats, ...]]
@@ -54,16 +54,20 @@ class ActionEncoding(NamedTuple):
     def fits(self, shape: tuple[int, ...], rows: int) -> bool:
         return shape == (rows, self.width)
 
-    def decode(self, actions: ArrayLike, rows: tuple[int, ...], out: Floats) -> None:
-        """Fill those fields in each row of `out`. A single action has no `rows`."""
+    def checked(self, actions: ArrayLike, rows: tuple[int, ...]) -> Floats:
+        """Return a copy of them. A single action has no `rows`."""
         shape = (*rows, self.width)
         try:
-            values = np.asarray(actions, np.float64)
+            values = np.array(actions, np.float64, order="C")
         except (TypeError, ValueError):
             values = np.empty(0)
         if values.shape != shape or not np.isfinite(values).all():
             raise InputError(f"actions must be finite numbers in the shape {shape}")
-        columns = np.minimum(np.maximum(values.T, -1, order="C"), 1)
+        return values
+
+    def decode(self, actions: ArrayLike, rows: tuple[int, ...], out: Floats) -> None:
+        """Fill those fields in each row of `out`."""
+        columns = np.minimum(np.maximum(self.checked(actions, rows).T, -1, order="C"), 1)
         for field, column in enumerate(self.to_fields(*columns)):
             out[:, field] = column
 
@@ -126,6 +130,7 @@ def _move_or_kick(
     return *_move(dash, angle, sidestep), 100 * kick, _angle_deg(kick_angle)
 
 
+HELPERS = (_angle_deg, _move)  # Those that a `to_fields` calls.
 # Their widths must differ, as a network is known by its shape alone.
 TURN_OR_DASH = ActionEncoding(("dash", "angle"), _turn_or_dash)  # `Intercept-v0`
 MOVES = ActionEncoding(("dash", "angle", "sidestep"), _move)

@@ -14,8 +14,8 @@ _TURNS = np.exp(2j * np.pi * np.arange(_SECTORS) / _SECTORS)
 _COS_SIN = np.column_stack([_TURNS.real, _TURNS.imag])
 _COS_SIN[np.abs(_COS_SIN) < 1e-15] = 0.0
 
-_SLOPES = 128
-_POWERS, _CENTRES = np.arange(1, 6), np.arange(_SLOPES + 1)[:, None] / _SLOPES
+_SLOPES = 256
+_POWERS, _CENTRES = np.arange(1, 5), np.arange(_SLOPES + 1)[:, None] / _SLOPES
 # The series round each slope c, from the derivative's being Im(1 / (c - i)).
 _TERMS = -((-1 / (_CENTRES - 1j)) ** _POWERS).imag / _POWERS
 _ARC_SERIES_DEG = np.degrees(np.hstack([np.arctan(_CENTRES), _TERMS]))
@@ -38,8 +38,9 @@ def bearing_deg(x: float, y: float) -> float:
     slope = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-300)
     centre = np.rint(slope * _SLOPES)
     rest, row = slope - centre / _SLOPES, min(np.uint64(int(centre)), np.uint64(_SLOPES))
-    angle_deg = 0.0
-    for power in range(_ARC_SERIES_DEG.shape[1] - 1, -1, -1):
-        angle_deg = angle_deg * rest + _ARC_SERIES_DEG[row, power]
+    terms, square = _ARC_SERIES_DEG, rest * rest
+    # In two parts, which the processor can work on side by side.
+    higher = terms[row, 2] + rest * terms[row, 3] + square * terms[row, 4]
+    angle_deg = terms[row, 0] + rest * terms[row, 1] + square * higher
     angle_deg = 90.0 - angle_deg if abs(y) > abs(x) else angle_deg
     return math.copysign(180.0 - angle_deg if x < 0 else angle_deg, y)

@@ -1,9 +1,11 @@
 """Hybrid GA/BP: a genetic algorithm picks structures, and back-propagation trains their weights."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from soccer_agent.compiled import vectorised
+from soccer_agent.compiled import compiled, vectorised
 from soccer_agent.play.workers import Workers
 from soccer_agent.policies.network import Layer
 from training.genetic import Floats, new_streams, uniform
@@ -17,6 +19,13 @@ from training.regression.chromosome import (
 from training.regression.results import Progress
 from training.regression.samples import Samples
 from training.regression.settings import STRUCTURE_BREEDING, Hybrid
+
+
+class _Descent(NamedTuple):
+    epochs: int
+    learning_rate: float
+    momentum: float
+    samples: float
 
 
 class Learner:
@@ -34,14 +43,11 @@ class Learner:
         widths = np.array([*filter(None, self._layout), 1])
         starts = np.cumsum([0, *(widths[1:] * (widths[:-1] + 1))])
         scratch = aligned(2, len(widths), widths[1:].max(), inputs.shape[2])
-        for _ in range(settings.epochs):
-            gradient = np.zeros_like(self._genome)
-            error = _propagate(self._genome, widths, starts, inputs, goals, scratch, gradient)
-            if error / samples < self.best_mse:
-                self.best_mse, self._best_genome = error / samples, self._genome.copy()
-            self._velocity *= settings.momentum
-            self._velocity -= settings.learning_rate / samples * gradient
-            self._genome += self._velocity
+        descent = _Descent(settings.epochs, settings.learning_rate, settings.momentum, samples)
+        genes = self._genome, self._velocity, self._best_genome
+        self.best_mse = _descend(
+            descent, *genes, self.best_mse, widths, starts, inputs, goals, scratch
+        )
 
     def layers(self) -> list[Layer]:
         return self._layout.layers(self._best_genome.astype(np.float64), *self._layout[1:])
@@ -78,6 +84,33 @@ def search_structures(
             )
             bits = STRUCTURE_BREEDING.breed(bits, fitness, fitness, streams)
     return best.layers()
+
+
+@compiled
+def _descend(
+    descent: _Descent,
+    genome: Singles,
+    velocity: Singles,
+    best_genome: Singles,
+    best_mse: float,
+    widths: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    inputs: Singles,
+    goals: Singles,
+    scratch: Singles,
+) -> float:
+    """Train in place, and return the error of `best_genome`."""
+    rate = np.float32(descent.learning_rate / descent.samples)
+    for _ in range(descent.epochs):
+        gradient = np.zeros_like(genome)
+        mse = _propagate(genome, widths, starts, inputs, goals, scratch, gradient) / descent.samples
+        is_best, best_mse = mse < best_mse, min(best_mse, mse)
+        for gene in range(len(genome)):
+            if is_best:
+                best_genome[gene] = genome[gene]
+            velocity[gene] = np.float32(descent.momentum) * velocity[gene] - rate * gradient[gene]
+            genome[gene] += velocity[gene]
+    return best_mse
 
 
 @vectorised
