@@ -49,7 +49,7 @@ def traced(drill, keepers, episodes=20):
         18,
         episodes,
         rivals=[load_policy("chasers", taker).policy],
-        limits=Limits(5000, 5000),
+        limits=Limits(100_000, 100_000),  # Champions last for thousands, and 600 are traced.
     )
     played = [
         (movers[frames], agents[frames])

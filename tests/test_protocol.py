@@ -67,7 +67,7 @@ def test_every_recorded_object_is_read(name):
         assert not isinstance(message, m.Other)
         if isinstance(message, m.See):
             nearest, ball, *groups = parts
-            in_view = [mark for mark in message.landmarks if mark.name.islower()]
+            in_view = [one for one in message.landmarks if one.name.islower() and one.distance_m]
             assert nearest == min(in_view, key=lambda one: (one.distance_m, one.name), default=None)
             assert bool(ball) + sum(map(len, groups)) == datagram.count(b"((")
         views += isinstance(message, m.See | m.GlobalView)

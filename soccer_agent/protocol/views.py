@@ -170,7 +170,7 @@ class See(Struct, frozen=True):
 
     @property
     def nearest_landmark(self) -> Sighting | None:
-        """Of those in the view cone. It is far quicker than reading all `landmarks`."""
+        """Of those in the view cone that have a distance. It is far quicker than `landmarks`."""
         if not (marks := _NAMED_LANDMARK.findall(self.text)):
             return None
         _, name = min([(float(distance), name) for name, distance in marks])
