@@ -62,7 +62,8 @@ class Connection(Generic[Cycle]):
     """Use with `async with`, and read cycles with `async for` or `receive`.
 
     Attributes:
-        server_parameters: the server's parameters by name, once they have arrived.
+        joined, server_parameters, player_parameters, player_types: the handshake, once it has
+            arrived. Parameters are by name in every protocol.
         lock_step: whether the server has ever waited for us.
         garbled: how many datagrams were not the protocol. They are skipped.
     """

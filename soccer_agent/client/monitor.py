@@ -23,9 +23,10 @@ async def ask_server_parameters(
     timeout_s: float = 2.0,
     open_socket: Callable[[], socket.socket] = udp_socket,
 ) -> dict[str, float | str] | None:
-    """Return all of a running server's parameters by name. `port` is the players'.
+    """Return all of a running server's parameters by name. Protocol 7's handshake lacks many.
 
-    The answer is None at once if the server refuses, and after `timeout_s` if it is silent.
+    `port` is the players'. The answer is None at once if the server refuses, and after `timeout_s`
+    if it is silent.
     """
     return await _visit((host, port), _server_parameters, timeout_s, open_socket)
 
@@ -37,7 +38,11 @@ async def ask_line_up(
     timeout_s: float = 4.0,
     open_socket: Callable[[], socket.socket] = udp_socket,
 ) -> dict[str, set[int]] | None:
-    """Return each team's numbers on the pitch in the next cycle, or None if we are not told."""
+    """Return each team's numbers on the pitch in the next cycle, or None if we are not told.
+
+    Ask before you use `reconnect_number`: the real server drops a live player who holds it. In real
+    time it may keep a killed player on the pitch, until the trainer sends any `ChangePlayerType`.
+    """
     return await _visit((host, port), monitor.read_line_up, timeout_s, open_socket)
 
 

@@ -143,7 +143,7 @@ class Catch(Command, frozen=True):
 
 
 class Tackle(Command, frozen=True):
-    """Protocol 7 can tackle only straight ahead."""
+    """Protocol 7 can tackle only straight ahead, and `Tackle(0)` is sent as full power there."""
 
     direction_deg: Number
     foul: Literal["on", "off", "true", "false"] | None = None
@@ -193,7 +193,7 @@ class PointTo(Command, frozen=True, tag="pointto"):
 
 
 class AttentionTo(Command, frozen=True, tag="attentionto"):
-    """Hear this player before others. It has no effect at protocol 7."""
+    """Hear this player before others. Only "off" takes no number. Protocol 7 ignores it."""
 
     side: Literal["our", "opp", "off"]
     number: int | None = None
@@ -217,7 +217,10 @@ class Listen(Command, frozen=True):
 
 
 class Clang(Command, frozen=True):
-    """`(clang (ver OLDEST NEWEST))`: hear an online coach's language. Answer: `Ok`."""
+    """`(clang (ver OLDEST NEWEST))`: hear an online coach's language. Answer: `Ok`.
+
+    Until this is sent, the coach's advice comes as `(unsupported_clang)`.
+    """
 
     oldest_version: int = 7
     newest_version: int = 8

@@ -22,7 +22,11 @@ class ProtocolError(RunError):
 
 
 class CommandError(InputError):
-    """We were asked to send something that is not the protocol."""
+    """We were asked to send something that the server would misread or silently drop.
+
+    That is a number that is not finite or is beyond ±2³¹, text that would break the syntax, a team
+    name that the server does not take, or what a command's own docstring rules out.
+    """
 
 
 def malformed(text: str) -> ProtocolError:

@@ -68,6 +68,7 @@ class Role:
 
     Attributes:
         observe: compiled; from an agent to the `NamedTuple` of numbers that its policy gets.
+        may_kick: whether its policy's `Action` may kick.
         plays: compiled; the role's own policy, which gives an agent its command with `steer` or
             `kick`. Every role but the scored one needs this or an `opening_kick`.
         opening_kick: compiled; from a start to the power with which the player kicks straight
@@ -144,7 +145,8 @@ class Task:
         has_cost: speed is what counts, so results give the mean cycles with a miss as `max_cycles`.
         max_cycles: a trial that is still in play after these is a miss.
         measures: numbers that `judge` may keep in `outcome`. They start at 0.
-        charted: the two ranges of the drill by which a report splits the successes.
+        charted: the two ranges of the drill by which a report splits the successes; by default,
+            the first two.
         is_timed: it is keepaway. A server's own referee begins and ends its episodes, and their
             length is the score. None is cut short: `max_cycles` is how much of its end is traced.
     """

@@ -39,7 +39,11 @@ class BatchDomain(_Shapes, Protocol):
     """A task that judges several runs in one call, so that Python's overhead is shared."""
 
     def solves_batch(self, solutions: Floats, problems: Floats, streams: Streams) -> ArrayLike:
-        """Like `Domain.solves`, with a leading axis of runs and one random stream a run."""
+        """Like `Domain.solves`, with a leading axis of runs and one random stream a run.
+
+        Draw from them with `training.genetic.uniform`, or `draw` in compiled code. A run then gives
+        the same result in any batch.
+        """
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,29 @@ from training.genetic import Breeding, Mutation, require_count
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """Both populations breed with 5% elites, a sigma-scaled roulette wheel and two-point crossover.
+
+    Attributes:
+        solver: CMA-ES skips a generation in which all fitness is equal.
+        mutation_rate: for each gene, in both populations.
+        initial_bound: the GA's genes start within this of 0.
+        solution_step, problem_step: a mutation adds up to this, either way; to a problem in levels.
+        cma_sigma: CMA-ES's first step size.
+        easy_problems: how many of each drawn set have levels below `easy_level`.
+        fast_ramp_generations: the length of the `fast` schedule. `slow` takes all `generations`.
+    """
+
     generations: int = 250
     solutions: int = 50
     problems: int = 50
     solver: Literal["ga", "cma"] = "ga"
     mutation_rate: float = 0.1
-    initial_bound: float = 0.05  # The GA's genes start within this of 0.
+    initial_bound: float = 0.05
     solution_step: float = 1.0
     cma_sigma: float = 0.3
-    problem_step: float = 0.02  # As a share of the way from the easiest to the hardest.
-    easy_problems: int = 0  # How many of each fresh set of problems are easy.
-    easy_level: float = 0.02  # The share of the way that an easy problem stays within.
+    problem_step: float = 0.02
+    easy_problems: int = 0
+    easy_level: float = 0.02
     fast_ramp_generations: int = 9
 
     def __post_init__(self) -> None:

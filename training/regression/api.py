@@ -39,8 +39,13 @@ def fit(
 ) -> Fit:
     """Fit a network that maps `inputs` (samples, columns) to `targets` (samples,).
 
-    `target_range` is the explored range, which the fitness scales to [0, 1]. `paper` selects the
-    published settings, and `generations` and `population` override the size of the run.
+    Args:
+        target_range: the explored range, which the fitness scales to [0, 1].
+        seed: fixes the run on a given machine, whatever `jobs` is.
+        paper: take the published settings instead of the tuned ones.
+        jobs: threads, which pay off from a few thousand samples.
+        on_generation: called with each `Generation`.
+        generations, population: override the size of the run.
     """
     if method not in METHODS:
         raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
@@ -107,7 +112,11 @@ def fit_success(
 
     `success[i, j]` is the chance that sample i succeeds when the output is
     `linspace(*output_range, columns)[j]`. An output counts as the nearest of those, and fails if
-    it is more than half a step outside the range.
+    it is more than half a step outside the range. `fitness` is the mean success, and `mse` is 0.
+
+    Success gives no direction far from the outputs that work, so 100 generations of regression on
+    each row's mean successful output come first. They count in `flops` and `seconds`, and are not
+    in `history`.
     """
     inputs, success = finite_array("inputs", inputs, 2), finite_array("success", success, 2)
     _check_run(len(inputs), "success", len(success), seed, jobs)

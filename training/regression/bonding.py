@@ -2,6 +2,7 @@
 
 Structure (a, b) is a prefix of (a + 1, b) and of (a, b + 1), so running sums give all the
 structures of one weight vector in a single sweep. Samples lie in the inner loops, for SIMD.
+It works in single precision with a fitted sigmoid; a `Fit`'s own figures come from the exact one.
 """
 
 import math

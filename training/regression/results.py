@@ -23,9 +23,20 @@ class Generation(msgspec.Struct, frozen=True):
 
 
 class Fit(msgspec.Struct, frozen=True):
-    network: Network  # Takes and returns the user's units.
-    mse: float  # On the training samples, in the target's units squared.
-    fitness: float  # 1 / scaled MSE; from `fit_success`, the mean success.
+    """A trained network, and what the run took.
+
+    Attributes:
+        network: takes and returns the user's units. Its `structure` has each hidden layer's units.
+        mse: on the training samples, in the target's units squared.
+        fitness: 1 / MSE with `target_range` scaled to [0, 1]; from `fit_success`, the mean success.
+        flops: what the algorithm asks for, as docs/papers.md counts it.
+        seconds: wall time. A first call includes compiling or loading the kernels.
+        settings: everything that the run used.
+    """
+
+    network: Network
+    mse: float
+    fitness: float
     history: list[Generation]
     flops: int
     seconds: float

@@ -3,6 +3,7 @@
 It stops for a cycle when it has the ball, has lost it, or senses something that its own command
 cannot explain. If it then faces a resting ball, it has been set up for a shot, and waits for the
 kick. Otherwise it searches, and goes for the ball once that moves or has been left alone.
+It gives a resting ball 20 cycles, as running at it sooner costs two cycles on `loose`.
 """
 
 import math

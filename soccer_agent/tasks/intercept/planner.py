@@ -1,4 +1,10 @@
-"""The analytic defender: run to the earliest point at which the ball can safely be reached."""
+"""The analytic defender: run to the earliest point at which the ball can safely be reached.
+
+For each cycle in which the ball is still on the pitch, it works out how far out of reach the ball
+would be for its own type and effort: running straight on, after a plain turn, and swerving on two
+legs. It makes for the first meeting that a swerve reaches. Without that dash it makes for the first
+with `_SAFE_M` to spare. If none is in reach, it makes for the closest.
+"""
 
 import math
 from typing import NamedTuple
