@@ -1,6 +1,6 @@
 """Design a low-pass LC ladder from pass or fail alone, against coevolved response masks.
 
-Run it with `python examples/analog_filter.py`. docs/training.md walks through it.
+Run it with `python examples/analog_filter.py`. docs/training.md says what a domain needs.
 """
 
 import numpy as np

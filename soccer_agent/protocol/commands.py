@@ -30,7 +30,7 @@ def _word(value: object) -> str:
         return value
     if not abs(number := float(value)) <= _LARGEST_NUMBER:  # type: ignore[arg-type]
         raise CommandError(f"a command cannot hold the number {number}")
-    return f"{number:.4f}".rstrip("0").rstrip(".")
+    return str(int(number)) if number.is_integer() else f"{number:.4f}".rstrip("0").rstrip(".")
 
 
 def _checked(text: str, pattern: re.Pattern[str], rule: str) -> str:

@@ -8,8 +8,9 @@ from soccer_agent.errors import InputError, RunError
 MAX_DATAGRAM_BYTES = 8192
 MAX_NESTING = 8
 
-# Always finite. A resting object's velocity decays to exponents of three digits.
-NUMBER = r"-?[0-9]{1,10}(?:\.[0-9]{1,20})?(?:e-[0-9]{1,3}|e\+?[0-9]{1,2})?"
+# Always finite. A resting object's velocity decays to exponents of three digits. An empty
+# alternative matches faster than an optional group.
+NUMBER = r"-?[0-9]{1,10}(?:\.[0-9]{1,20}|)(?:e-[0-9]{1,3}|e\+?[0-9]{1,2}|)"
 COUNT = r"[0-9]{1,10}"
 
 Expression: TypeAlias = "str | list[Expression]"

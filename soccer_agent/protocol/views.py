@@ -5,17 +5,19 @@ keep their text and parse a part when it is asked for, so a damaged part raises 
 only then. Distances are in metres, angles in degrees from the face, and changes are per cycle.
 """
 
+import functools
 import math
 import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from soccer_agent.protocol.syntax import NUMBER, malformed
 
 _NUMBERS = rf"((?: {NUMBER}){{1,8}})"
-_OBJECT = re.compile(rf" \(\(([a-zA-Z])([^()]*)\){_NUMBERS}((?: [ktfyr])*)\)")
+_OBJECT = re.compile(rf" \(\(([a-zA-Z])([^()]*)\){_NUMBERS}(|(?: [ktfyr])+)\)")
+_PLAYER_NUMBERS = 6  # Distance and direction, their changes, the body and the head.
 _FIRST_PLAYER = re.compile(r" \(\([pP]")
 _NAMED_LANDMARK = re.compile(rf" \(\(([fg] [^)]*)\) ({NUMBER}) ")  # With its distance.
 _PLAYER_NAME = re.compile(r'(?: "([^"]*)"(?: ([0-9]{1,2})( goalie)?)?)?')
@@ -80,10 +82,11 @@ def _object_at(text: str, start: int) -> re.Match[str]:
     return found
 
 
-def _objects(text: str, kinds: str) -> list[re.Match[str]]:
-    found, start = [], 0
-    while start < len(text):
-        match = _object_at(text, start)
+def _objects(text: str, kinds: str, start: int = 0) -> list[re.Match[str]]:
+    found, end = [], len(text)
+    while start < end:
+        if not (match := _OBJECT.match(text, start)):
+            raise malformed(text[start:])
         start = match.end()
         if match[1] in kinds:
             found.append(match)
@@ -99,37 +102,29 @@ def _sighting(match: re.Match[str]) -> Sighting:
     return Sighting(match[1] + match[2], *numbers)
 
 
-def _identity(match: re.Match[str]) -> tuple[str | None, int | None, bool]:
-    if not (name := _PLAYER_NAME.fullmatch(match[2])):
-        raise malformed(match[0])
-    return name[1], int(name[2]) if name[2] else None, bool(name[3])
+@functools.lru_cache(maxsize=64)
+def _identity(name: str) -> tuple[str | None, int | None, bool]:
+    if not (parts := _PLAYER_NAME.fullmatch(name)):
+        raise malformed(name)
+    return parts[1], int(parts[2]) if parts[2] else None, bool(parts[3])
 
 
 def _player_sighting(match: re.Match[str]) -> PlayerSighting:
-    numbers = [*map(float, match[3].split())]
+    kind, name, words, marks = match.groups()
+    numbers: list[Any] = [*map(float, words.split())]
     pointing = numbers.pop() if len(numbers) in (3, 5, 7) else None
-    if len(numbers) > 6:
+    if len(numbers) > _PLAYER_NUMBERS:
         raise malformed(match[0])
-    padded: list[float | None] = [*numbers, None, None, None, None, None]
-    distance, direction = (None, numbers[0]) if len(numbers) == 1 else (numbers[0], numbers[1])
-    return PlayerSighting(
-        match[1],
-        distance,
-        direction,
-        padded[2],
-        padded[3],
-        padded[4],
-        padded[5],
-        pointing,
-        *_identity(match),
-        kicking="k" in match[4],
-        tackling="t" in match[4],
-    )
+    if len(numbers) == 1:  # Low quality gives only the direction.
+        numbers.insert(0, None)
+    distance, direction, closing, sweep, body, head, *_ = numbers + [None] * _PLAYER_NUMBERS
+    flags = (*_identity(name), "k" in marks, "t" in marks)
+    return PlayerSighting(kind, distance, direction, closing, sweep, body, head, pointing, *flags)
 
 
 def _player_state(match: re.Match[str]) -> PlayerState:
     numbers = match[3].split()
-    team, number, goalie = _identity(match)
+    team, number, goalie = _identity(match[2])
     if len(numbers) < 6 or team is None or number is None:
         raise malformed(match[0])
     x, y, vx, vy, body, neck = map(float, numbers[:6])
@@ -161,7 +156,7 @@ class See(Struct, frozen=True):
     @property
     def lines(self) -> list[Sighting]:
         start = self.text.find(" ((l ")  # The server sends them last.
-        return [*map(_sighting, _objects(self.text[start:], "l"))] if start >= 0 else []
+        return [*map(_sighting, _objects(self.text, "l", start))] if start >= 0 else []
 
     @property
     def landmarks(self) -> list[Sighting]:
@@ -180,7 +175,7 @@ class See(Struct, frozen=True):
     def players(self) -> list[PlayerSighting]:
         if not (first := _FIRST_PLAYER.search(self.text)):  # Dozens of landmarks come before.
             return []
-        return [*map(_player_sighting, _objects(self.text[first.start() :], "pP"))]
+        return [*map(_player_sighting, _objects(self.text, "pP", first.start()))]
 
 
 class GlobalView(Struct, frozen=True):
