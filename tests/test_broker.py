@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -114,3 +115,23 @@ def test_a_broker_that_speaks_only_version_3_is_still_joined():
                 return bus.connected
 
     assert asyncio.run(join())
+
+
+def test_a_bus_closes_even_as_the_broker_acknowledges_a_message(folder):
+    async def leave(address, turns):
+        async with Bus(address).running() as bus:
+            await bus.flush(5)
+            bus.post(topics.TRAINING, topics.Curve("title", []))
+            for _ in range(turns):
+                time.sleep(0.005)  # noqa: ASYNC251 - So that each turn of the loop has its news.
+                await asyncio.sleep(0)
+
+    async def stuck(address):
+        for turns in range(12):
+            _, waiting = await asyncio.wait([asyncio.create_task(leave(address, turns))], timeout=8)
+            if waiting:
+                return turns
+        return None
+
+    with broker(folder, OPEN) as address:
+        assert asyncio.run(stuck(address)) is None

@@ -1,10 +1,13 @@
 """An MQTT client that tells a broker's refusal from a lost connection."""
 
 import asyncio
-from typing import Any, Self
+from collections.abc import Awaitable
+from typing import Any, Self, TypeVar
 
 import aiomqtt
 from paho.mqtt.reasoncodes import ReasonCode
+
+Result = TypeVar("Result")
 
 # Reasons that pass by themselves, as paho names them (MQTT 5.0, section 2.4).
 _PASSING = ("Server unavailable", "Server busy", "Quota exceeded", "Connection rate exceeded")
@@ -53,6 +56,15 @@ class Client(aiomqtt.Client):
         if self._publish_failure is not None:
             raise RefusedError(self._sending, self._publish_failure)
         self._sending = Client._sending
+
+    async def _wait_for(self, fut: Awaitable[Result], timeout: float | None) -> Result:  # noqa: ASYNC109
+        """aiomqtt uses `asyncio.wait_for`, which in Python 3.11 drops a cancellation that comes
+        together with the result. The task would then run on, and closing would wait for ever."""
+        try:
+            async with asyncio.timeout(timeout or self.timeout):
+                return await fut
+        except TimeoutError:
+            raise aiomqtt.MqttError("Operation timed out") from None
 
     def _on_publish(
         self, client: Any, userdata: Any, mid: int, reason_code: ReasonCode, properties: Any

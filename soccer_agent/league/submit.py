@@ -82,7 +82,8 @@ async def _ask(bus: Bus, job: Job) -> Answer:
                 asked_s = time.monotonic()
                 bus.post(topics.JOBS, job)
             try:
-                answer = await asyncio.wait_for(answers.get(), 0.2 if asked_s > 0 else 0.002)
+                async with asyncio.timeout(0.2 if asked_s > 0 else 0.002):
+                    answer = await answers.get()
             except TimeoutError:
                 patience_s = _SILENCE_S if bus.address in _reached else _FIRST_CONTACT_S
                 if time.monotonic() - answered_s > patience_s:

@@ -122,7 +122,8 @@ class _JobQueue:
         with contextlib.suppress(LateError):
             await trainer.gather(_IDLE_S)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._news.wait(), _IDLE_S)
+            async with asyncio.timeout(_IDLE_S):
+                await self._news.wait()
 
     async def _play(self, trainer: Trainer, entry: _Entry) -> Played:
         job, drill = entry.job, entry.job.stretch.drill
