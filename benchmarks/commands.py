@@ -31,8 +31,8 @@ def _in_batch(policy, trials):
 def rows(options):
     for code in (ROOT, released_code()):
         soccer("run --successes 20 --trials 1", code)
+    yield _beside_release("The first `soccer run`, which compiles", _cold_run, _NO_SLOWER, turns=1)
     cause = "Every live trial now passes through a task's general rules."
-    yield _beside_release("The first `soccer run`, which compiles", _cold_run, _NO_SLOWER, cause, 1)
     yield _beside_release(
         "A later one", lambda code: soccer("run", code).seconds, _NO_SLOWER, cause
     )
