@@ -83,10 +83,9 @@ def _object_at(text: str, start: int) -> re.Match[str]:
 
 
 def _objects(text: str, kinds: str, start: int = 0) -> list[re.Match[str]]:
-    found, end = [], len(text)
-    while start < end:
-        if not (match := _OBJECT.match(text, start)):
-            raise malformed(text[start:])
+    found = []
+    while start < len(text):
+        match = _object_at(text, start)
         start = match.end()
         if match[1] in kinds:
             found.append(match)
