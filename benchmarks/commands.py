@@ -31,7 +31,7 @@ def _in_batch(policy, trials):
 def rows(options):
     for code in (ROOT, released_code()):
         soccer("run --successes 20 --trials 1", code)
-    yield _beside_release("The first `soccer run`, which compiles", _cold_run, _NO_SLOWER, turns=1)
+    yield _beside_release("The first `soccer run`, which compiles", _cold_run, _NO_SLOWER)
     cause = "Every live trial now passes through a task's general rules."
     yield _beside_release(
         "A later one", lambda code: soccer("run", code).seconds, _NO_SLOWER, cause
@@ -43,8 +43,9 @@ def rows(options):
         "A Python policy in `batch`, 100,000 trials",
         _in_batch(ROOT / "examples" / "chaser.py", 10**5),
         _NO_SLOWER,
-        "Its variables and generators are put back before each trial, and each call is watched for"
-        " a hang. The release did neither, so one trial could sway the next.",
+        "It starts in a process of its own, its variables and generators are put back before each"
+        " trial, and each call is watched for a hang. The release did none of that, so one trial"
+        " could sway the next.",
     )
     yield _beside_release(
         f"Vector `Intercept-v0`, 4,096 wide, {_STEPS:,} steps",
