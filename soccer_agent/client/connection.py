@@ -250,8 +250,6 @@ class Connection(Generic[Cycle]):
 
     def _keep(self, message: m.Message) -> None:
         match message:
-            case m.Hear() | m.Ok() if len(self._messages) < _MAX_UNREAD:  # The most frequent.
-                self._messages.append(message)
             case m.Think():
                 self._on_think()
             case m.Joined():

@@ -11,7 +11,7 @@ from soccer_agent.compiled import compiled, inlined
 from soccer_agent.play.episodes import Floats
 from soccer_agent.policies import encoding
 from soccer_agent.policies.encoding import ActionEncoding, AnyEncoding
-from soccer_agent.sim.physics import Rows, clamp
+from soccer_agent.sim.physics import Rows
 
 BALL_NUMBERS, PLAYER_NUMBERS = 4, 5
 
@@ -32,7 +32,7 @@ def fill_state(movers: Rows, numbers: Floats) -> None:
 def decode(actions: AnyEncoding, given: ArrayLike, rows: tuple[int, ...], out: Floats) -> None:
     """Do as `actions.decode`."""
     if isinstance(actions, ActionEncoding):
-        _decoder(actions)(actions.checked(given, rows).reshape(len(out), -1), out)
+        _decoder(actions)(actions.clipped(given, rows).reshape(len(out), -1), out)
     else:
         actions.decode(given, rows, out)
 
@@ -44,8 +44,6 @@ def _decoder(actions: ActionEncoding) -> Callable[[Floats, Floats], None]:
     @compiled
     def decode_rows(values: Floats, out: Floats) -> None:
         for row in range(len(values)):
-            for column in range(width):
-                values[row, column] = clamp(values[row, column], -1.0, 1.0)
             for field, value in enumerate(to_fields(*to_fixed_tuple(values[row], width))):
                 out[row, field] = value
 

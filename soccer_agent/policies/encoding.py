@@ -54,8 +54,8 @@ class ActionEncoding(NamedTuple):
     def fits(self, shape: tuple[int, ...], rows: int) -> bool:
         return shape == (rows, self.width)
 
-    def checked(self, actions: ArrayLike, rows: tuple[int, ...]) -> Floats:
-        """Return a copy of them. A single action has no `rows`."""
+    def clipped(self, actions: ArrayLike, rows: tuple[int, ...]) -> Floats:
+        """Check them, and return a copy within -1 and 1. A single action has no `rows`."""
         shape = (*rows, self.width)
         try:
             values = np.array(actions, np.float64, order="C")
@@ -63,12 +63,11 @@ class ActionEncoding(NamedTuple):
             values = np.empty(0)
         if values.shape != shape or not np.isfinite(values).all():
             raise InputError(f"actions must be finite numbers in the shape {shape}")
-        return values
+        return values.clip(-1.0, 1.0, out=values)
 
     def decode(self, actions: ArrayLike, rows: tuple[int, ...], out: Floats) -> None:
         """Fill those fields in each row of `out`."""
-        columns = np.minimum(np.maximum(self.checked(actions, rows).T, -1, order="C"), 1)
-        for field, column in enumerate(self.to_fields(*columns)):
+        for field, column in enumerate(self.to_fields(*self.clipped(actions, rows).T)):
             out[:, field] = column
 
 

@@ -137,19 +137,18 @@ def _hear(text: str) -> m.Hear:
         if start := _REFEREE_FIRST.match(text):  # A trainer gets the referee's time second.
             return _hear(f"(hear {start[1]} referee{text[start.end() :]}")
         raise malformed(text)
-    cycle, team, player, direction, mate, opponent, bare_direction, sender, quoted, plain = (
-        heard.groups()
-    )
-    if sender:
-        return m.Hear(int(cycle), sender, quoted or plain or "")
-    direction, number = direction or bare_direction, mate or player
+    cycle, words = int(heard["cycle"]), heard["quoted"] or heard["plain"] or ""
+    if sender := heard["sender"]:
+        return m.Hear(cycle, sender, words)
+    direction = heard["direction"] or heard["bare_direction"]
+    number = heard["mate"] or heard["player"]
     return m.Hear(
-        int(cycle),
-        "our" if mate else opponent or "player",
-        quoted or plain or "",
+        cycle,
+        "our" if heard["mate"] else heard["opponent"] or "player",
+        words,
         float(direction) if direction else None,
         int(number) if number else None,
-        team,
+        heard["team"],
     )
 
 
