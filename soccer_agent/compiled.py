@@ -116,7 +116,7 @@ def _writable_folder(module_name: str) -> Path:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     if not _is_ours(function.__module__):
         # A user's function is cached as part of the loops that it is built into.
         careful = options | {"boundscheck": True, "error_model": "python"}
@@ -162,6 +162,11 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Like `compiled`, for a small function that hot loops should absorb."""
     return _compile(function, forceinline=True)
+
+
+def spliced(function: Function) -> Function:
+    """For a part of a single loop. Compiled alone as well, all that it calls is optimised twice."""
+    return _compile(function, inline="always")
 
 
 def without_allocation(function: Function) -> Function:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from soccer_agent.compiled import Record, inlined, without_allocation
+from soccer_agent.compiled import Record, inlined, spliced, without_allocation
 from soccer_agent.play.prefetch import prefetch
 from soccer_agent.player.agent import Move, Phase, forget
 from soccer_agent.player.senses import sense_world
@@ -83,7 +83,7 @@ def _scripted_begin(role: Role, first: int) -> Part:
     opening_kick, end = role.opening_kick, first + role.count
     assert opening_kick
 
-    @inlined
+    @spliced
     def begin(start: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         for seat in range(first, end):
             power = opening_kick(start)
@@ -99,14 +99,14 @@ def _parts(task: Task, role: Role, first: int, skill: Skill) -> tuple[Part, Part
     end = first + role.count
     sense_one, say = (sense_team, _say) if task.is_timed else (_sense_alone, _stay_silent)
 
-    @inlined
+    @spliced
     def begin(start: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         for seat in range(first, end):
             forget(agents[seat], locates_itself)
             agents[seat].type = movers[seat + 1].type
             agents[seat].noise = stream(start.noise, len(movers) + seat)
 
-    @inlined
+    @spliced
     def sense(outcome: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         for seat in _seats(first, end, agents):
             if agents[seat].phase != Phase.COMMITTED:
@@ -115,7 +115,7 @@ def _parts(task: Task, role: Role, first: int, skill: Skill) -> tuple[Part, Part
                 sense_one(agents, seat, movers)
                 perceive(agents[seat])
 
-    @inlined
+    @spliced
     def act(outcome: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         for seat in _seats(first, end, agents):
             agent = agents[seat]
@@ -136,7 +136,7 @@ def _in_turn(parts: Sequence[Part]) -> Part:
         return parts[0]
     head, rest = parts[0], _in_turn(parts[1:])
 
-    @inlined
+    @spliced
     def both(row: Record, movers: Rows, agents: Rows, tunings: Tunings) -> None:
         head(row, movers, agents, tunings)
         rest(row, movers, agents, tunings)
