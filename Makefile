@@ -5,7 +5,7 @@ LOWEST_VENV ?= .venv-lowest
 ISOLATE ?=
 
 BIN := $(VENV)/bin
-PARALLEL := -n 3 --dist loadgroup
+PARALLEL := -n 3 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: run test test-all test-lowest lint benchmark
 

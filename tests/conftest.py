@@ -28,6 +28,11 @@ def pytest_sessionstart(session):
                 helpers.finished(live)
 
 
+def pytest_collection_modifyitems(items):
+    """A group is long and has one worker, so begin with the groups, or the others end up idle."""
+    items.sort(key=lambda item: not item.get_closest_marker("xdist_group"))
+
+
 _REAL = pytest.param("rcssserver", marks=helpers.needs_real_server)
 
 

@@ -22,6 +22,11 @@ needs_real_server = pytest.mark.skipif(
 )
 
 
+def slow(*cases):
+    """Leave these cases of a parametrised test to `make test-all`."""
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
 def soccer(*arguments, status=0, **options):
     done = subprocess.run(
         [*SOCCER, *map(str, arguments)], capture_output=True, text=True, check=False, **options

@@ -11,7 +11,7 @@ from soccer_agent.client import PlayerClient
 from soccer_agent.play.server import start_server
 from soccer_agent.play.venue import Venue
 from soccer_agent.sim.settings import ServerSettings
-from tests.helpers import agree, background, refusal, results, soccer
+from tests.helpers import agree, background, refusal, results, slow, soccer
 from tests.test_files import TOML
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -42,7 +42,7 @@ def test_a_default_run_beats_the_paper_and_never_reuses_a_folder(folder):
         assert (one / name).read_bytes() == (other / name).read_bytes()
 
 
-@pytest.mark.parametrize("method", ["coco", "hybrid", "ga", "bp"])
+@pytest.mark.parametrize("method", ["coco", *slow("hybrid", "ga", "bp")])
 def test_collect_train_and_evaluate_chain(method):
     (collected,) = results("collect", *BATCH, "--paper", "--successes", 300, "--out", "d.csv")
     assert (collected["successes"], collected["explore_deg"]) == (300, 45)

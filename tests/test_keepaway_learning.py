@@ -11,6 +11,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import soccer_agent.gym  # noqa: F401
 from soccer_agent.envs import as_policy, parallel_env, vector_env
 from soccer_agent.errors import InputError
+from tests.helpers import slow
 from tests.in_process import printed_by
 from tests.test_keepaway import DRILL, timed
 from tests.test_onnx import export
@@ -146,7 +147,7 @@ def test_sarsa_learns_and_its_model_plays_as_well(folder):
         timed("sarsa.json", {"extends": "keepaway", "takers": 3})
 
 
-@pytest.mark.parametrize("role", ["takers", pytest.param("both", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("role", ["takers", *slow("both")])
 def test_evolve_writes_models_that_play(role, folder):
     arguments = ("evolve", "--drill", "keepaway", "--role", role, "--generations", 2, "--json")
     against = "hand-coded" if role == "takers" else "chasers"

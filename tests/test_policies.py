@@ -14,6 +14,7 @@ from soccer_agent.policies.policy import Policy
 from soccer_agent.sim.batch import SteppedTrials, play_batch
 from soccer_agent.tasks import Verdict
 from soccer_agent.tasks.intercept import DRILLS
+from tests.helpers import slow
 from training.interceptor import train_on_success
 from training.steering.evolve import Plan, evolve
 
@@ -80,7 +81,7 @@ def test_fitting_on_success_passes_the_regression():
     assert outcomes_of(model.policy("fitted"), "stone", 100_000)["success"].mean() > 0.925
 
 
-@pytest.mark.parametrize("shots", ["uniform", "schedule", "coevolved"])
+@pytest.mark.parametrize("shots", ["uniform", *slow("schedule", "coevolved")])
 def test_evolution_repeats_whatever_the_jobs(shots):
     models = []
     for jobs in (1, 3):
