@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from tests.helpers import ON_OUR_SERVER, ROOT, free_tcp_port, wait_for
+from tests.helpers import ROOT, free_tcp_port, wait_for
 
-pytestmark = [*ON_OUR_SERVER, pytest.mark.xdist_group("compose")]  # So that it begins early.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("compose")]  # A group begins early.
 
 COMPOSE = ("docker", "compose")
 BASE_IMAGES = {"PYTHON_IMAGE": "python:3.12-slim", "MOSQUITTO_IMAGE": "eclipse-mosquitto:2.0"}
