@@ -81,6 +81,7 @@ async def use_up_numbers(port):
             pass
 
 
+@pytest.mark.slow
 def test_attaching_checks_the_server_and_outlasts_its_eleven_numbers(server):
     with start_server(Venue(server, exposed=True), ServerSettings()) as running:
         where = ("--server", f"127.0.0.1:{running.port}", "--trials", 5)

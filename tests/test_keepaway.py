@@ -121,6 +121,7 @@ def test_every_server_gives_the_time_that_batch_does(every_server):
     assert live.taken > live.out > 0
 
 
+@pytest.mark.slow
 def test_the_champions_speech_carries_them_through_a_narrow_view(server):
     assert timed("champion", "keepaway-stock", server, 3000, jobs=1).mean_seconds > 15
 

@@ -14,6 +14,7 @@ pytestmark = [
 ]
 
 
+@pytest.mark.slow
 def test_a_league_plays_each_jobs_own_sides_and_shows_them(tmp_path, browser):
     with ExitStack() as stack:
         league = League(stack, tmp_path, DRILL)  # Its takers start first, and must wait.

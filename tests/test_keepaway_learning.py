@@ -64,6 +64,7 @@ def test_the_classic_variables_are_those_of_the_true_state():
     assert (np.median(np.abs(errors), axis=0) < [0.6] * 11 + [3] * 2).all()
 
 
+@pytest.mark.slow
 def test_the_classic_return_is_the_time_that_the_same_choices_last():
     envs, seconds, endings = gymnasium.make_vec(CLASSIC, 32), 0, 0
     seen, _ = envs.reset(seed=0)

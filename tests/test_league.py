@@ -119,7 +119,7 @@ def test_a_whole_run_shows_on_the_dashboard(league, folder, browser):
     page.close()
 
 
-@pytest.mark.parametrize("victim", ["broker", "defender", *slow("server", "trainer")])
+@pytest.mark.parametrize("victim", ["defender", *slow("broker", "server", "trainer")])
 def test_a_restart_in_mid_job_loses_and_doubles_nothing(league, victim):
     earlier = league.runs()
     with background("evaluate", "planner", "--trials", 600, *league.where, "--json") as job:

@@ -93,6 +93,7 @@ def test_live_agrees_with_batch(server):
     assert abs(live.rows["cycles"] - batch.rows["cycles"]).mean() < 4
 
 
+@pytest.mark.slow
 def test_a_player_that_is_told_nothing_does_as_well(folder, server):
     """As a guest it hears no cue, and is moved and substituted in mid-stride."""
     command = shlex.join([*SOCCER, "play", "defender", "--port", "{port}", "--protocol", "18"])
@@ -210,6 +211,7 @@ def test_a_defender_on_its_own_mends_protocol_7s_late_sight(server):
     assert result["cost"] < 21
 
 
+@pytest.mark.slow
 def test_evolution_takes_a_loose_drill():
     with Workers(1) as workers:
         model, check = evolve(Plan(generations=2, drill=LOOSE, protocol=18), workers)

@@ -190,6 +190,7 @@ def test_what_cannot_be_a_file_is_refused_and_kept(folder):
     assert set(contents(folder)) == {"pipe", "loop"}
 
 
+@pytest.mark.slow
 def test_a_journal_of_other_code_is_refused(folder, cache, tmp_path_factory):
     other = tmp_path_factory.mktemp("other")
     for package in ("soccer_agent", "training", "evaluation", "soccer_cli"):

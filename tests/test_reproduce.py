@@ -93,6 +93,7 @@ def test_the_ratio_of_deviations_follows_the_f_table():
     assert (ratio, *interval) == pytest.approx((2, 2 / 4.026**0.5, 2 * 4.026**0.5), rel=1e-3)
 
 
+@pytest.mark.slow
 def test_interception_reports_the_published_settings_beside_ours(interception):
     out, printed = interception
     assert printed == json.loads((out / "results.json").read_text())

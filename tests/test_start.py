@@ -113,6 +113,7 @@ def read_only(folder, monkeypatch):
 @pytest.mark.parametrize(
     "server", ["embedded", pytest.param("rcssserver", marks=needs_real_server)]
 )
+@pytest.mark.slow
 def test_workers_share_a_read_only_cache_and_leave_nothing(read_only, temporary, server):
     arguments = ("evaluate", "straight", "--server", server, "--trials", 600, "--jobs", 2, "--json")
     with background(*arguments, program=read_only) as process:

@@ -102,6 +102,7 @@ def test_an_edit_to_a_task_or_its_constants_is_never_played_from_the_cache(folde
         assert placed(drill, drill.starts(0, 0, 1))["x"][0, 0] == spot_m
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_task_plays_in_another_process(folder):
     load_drill(EXAMPLE)
     shutil.copy(EXAMPLE, "twin.py")
