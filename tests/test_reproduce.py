@@ -11,6 +11,7 @@ from evaluation.reproduce.freespace import study as freespace
 from evaluation.reproduce.interception.claims import deviation_ratio, judge
 from evaluation.reproduce.interception.report import present
 from evaluation.reproduce.interception.study import Entry, Plan, run_study
+from evaluation.reproduce.interception.tables import seeds_table
 from evaluation.reproduce.judging import finding as verdict
 from evaluation.reproduce.judging import inside, positive
 from evaluation.reproduce.output import FILES
@@ -119,6 +120,15 @@ def test_the_best_candidate_is_played_on_other_shots_than_chose_it(small_study):
     choosing = [best.batch_rate for best in chosen.values()]
     assert reported != choosing
     assert reported == pytest.approx(choosing, abs=0.1)
+
+
+def test_an_interval_over_two_seeds_stays_a_possible_rate(small_study):
+    replicas = {
+        entry: [structs.replace(first, batch_rate=0.5), structs.replace(second, batch_rate=0.9)]
+        for entry, (first, second) in small_study.replicas.items()
+    }
+    table = seeds_table(structs.replace(small_study, replicas=replicas))
+    assert table.rows[0][2] == "70.0% (0.0% to 100.0%)"
 
 
 def test_table3_summarises_the_runs(small_study):

@@ -104,7 +104,8 @@ def _score_text(result: TimedResult) -> str:
 
 
 def _mean_text(values: Sequence[float], unit: str) -> str:
-    bounds = " ({:.1f} to {:.1f})".format(*mean_interval(values)) if len(values) > 1 else ""
+    low, high = mean_interval(values)
+    bounds = f" ({max(low, 0):.1f} to {high:.1f})" if len(values) > 1 else ""
     return f"{statistics.mean(values):.1f} {unit}{bounds}"
 
 
@@ -174,7 +175,8 @@ def present(study: Study) -> Reproduction:
         ],
     )
     learning = Table(
-        f"The mean of {counted(plan.runs, 'run')} (95% interval), and a run's time on one core.",
+        f"The mean of {counted(plan.runs, 'run')} (95% interval), and a run's median time on one"
+        " core. The first runs on a machine also compile.",
         ("learner", "first hour", f"hour {plan.hours}", "time"),
         [
             (

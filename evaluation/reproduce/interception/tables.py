@@ -20,7 +20,9 @@ _COLUMNS = ("published settings", "our defaults")
 
 
 def _rate(rate: float, interval: Interval) -> str:
-    return f"{rate:.1%}" + f" ({percent_range(interval)})" * math.isfinite(interval[0])
+    low, high = interval
+    possible = max(low, 0), min(high, 1)  # Student's interval over few seeds reaches past them.
+    return f"{rate:.1%}" + f" ({percent_range(possible)})" * math.isfinite(low)
 
 
 def _played(result: Result) -> str:
