@@ -235,7 +235,11 @@ def test_what_counts_as_a_drop_and_a_climb(difficulty, expected):
 @pytest.mark.parametrize(
     ("paper", "titles"),
     [
-        ("interception", ["Table 1", "Table 2", "Table 3", "Figure 7", "Figure 8"]),
+        pytest.param(
+            "interception",
+            ["Table 1", "Table 2", "Table 3", "Figure 7", "Figure 8"],
+            marks=pytest.mark.slow,
+        ),
         ("vehicle", ["Figure 2", "Figure 3", "Figure 4", "Trajectories", "Fitted parameters"]),
     ],
 )
